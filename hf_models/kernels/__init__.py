@@ -1,0 +1,1 @@
+"""Hot loops, compiled with Numba. They take and fill NumPy arrays, and release the GIL."""

@@ -1,0 +1,39 @@
+"""The table of models, and their registration with transformers."""
+
+from typing import Any, NamedTuple
+
+from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer, Pipeline
+from transformers.pipelines import PIPELINE_REGISTRY
+
+from .base import Task
+from .tagger import SequenceTaggingPipeline, TaggingTask
+
+
+class Kind(NamedTuple):
+    task: type[Task]
+    auto_class: Any
+    pipeline_task: str
+    pipeline_class: type[Pipeline]
+    factory: str
+
+
+KINDS = {
+    "tagger": Kind(
+        TaggingTask,
+        AutoModelForTokenClassification,
+        "sequence-tagging",
+        SequenceTaggingPipeline,
+        "nnlp_tagger",
+    ),
+}
+
+
+def register() -> None:
+    for kind in KINDS.values():
+        config = kind.task.config_class
+        AutoConfig.register(config.model_type, config)
+        AutoTokenizer.register(config, kind.task.tokenizer_class)
+        kind.auto_class.register(config, kind.task.model_class)
+        PIPELINE_REGISTRY.register_pipeline(
+            kind.pipeline_task, kind.pipeline_class, pt_model=kind.auto_class, type="text"
+        )

@@ -1,0 +1,100 @@
+"""What every model shares: a versioned config, and the task that adapters talk to."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import torch
+from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
+
+from ..errors import InputError
+
+FORMAT_VERSION = 1
+
+
+class VersionedConfig(PreTrainedConfig):
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise InputError(
+                f"This model has format version {self.format_version}, and this release reads "
+                f"up to {FORMAT_VERSION}; upgrade spacy-nnlp."
+            )
+        super().__post_init__(**kwargs)
+
+
+class Task(ABC):
+    """A model with its tokenizer: how to build, feed, run and score it, in plain records."""
+
+    config_class: ClassVar[type[VersionedConfig]]
+    model_class: ClassVar[type[PreTrainedModel]]
+    tokenizer_class: ClassVar[type[PreTrainedTokenizerBase]]
+
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        self.model = model
+        self.tokenizer = tokenizer
+
+    @classmethod
+    def from_pretrained(cls, name_or_path: str | Path, **options: Any) -> Self:
+        """Open a `save_pretrained` folder or a Hub repository. `options` go to transformers."""
+        model_type = PreTrainedConfig.get_config_dict(name_or_path, **options)[0].get("model_type")
+        if model_type != cls.config_class.model_type:
+            raise InputError(
+                f"{name_or_path} holds no {cls.config_class.model_type} model; "
+                "name the folder that has its config.json."
+            )
+        model = cls.model_class.from_pretrained(name_or_path, **options)
+        return cls(model, cls.tokenizer_class.from_pretrained(name_or_path, **options))
+
+    def save_pretrained(self, folder: str | Path) -> None:
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    @staticmethod
+    @abstractmethod
+    def read(*paths: str | Path) -> Sequence[Any]:
+        """The records in corpus files."""
+
+    @staticmethod
+    @abstractmethod
+    def count_words(records: Sequence[Any]) -> int:
+        """The size of a corpus, which sets the training schedule."""
+
+    @classmethod
+    @abstractmethod
+    def build(cls, records: Sequence[Any], **settings: Any) -> Self:
+        """An untrained model, with vocabularies learnt from `records`."""
+
+    @abstractmethod
+    def training_set(self, records: Sequence[Any]) -> Sequence[Mapping[str, Any]]:
+        """Features for `collator`, which may differ each time they are read."""
+
+    @property
+    @abstractmethod
+    def collator(self) -> Callable[[Sequence[Mapping[str, Any]]], Mapping[str, torch.Tensor]]:
+        """Makes the arguments of the model's `forward` from features."""
+
+    @abstractmethod
+    def predict(self, inputs: Sequence[Any]) -> Any:
+        """Plain values for each input."""
+
+    @abstractmethod
+    def can_score(self, records: Sequence[Any]) -> bool:
+        """Whether the records have labels of a kind that the model predicts."""
+
+    @abstractmethod
+    def evaluate(self, records: Sequence[Any]) -> dict[str, float]:
+        """Scores on labelled records. The one to maximise is named "score"."""
+
+
+def choose_device(name: str) -> torch.device:
+    """The device for "auto", "cpu" or "cuda"."""
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if name.partition(":")[0] not in ("cpu", "cuda"):
+        raise InputError(f"Unknown device {name!r}; choose auto, cpu or cuda.")
+    if name != "cpu" and not torch.cuda.is_available():
+        raise InputError("torch sees no GPU; use the cpu device, or install torch with CUDA.")
+    return torch.device(name)

@@ -1,0 +1,49 @@
+"""Checking settings by name, type and range, from the annotations of the class that holds them."""
+
+import difflib
+import typing
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from annotated_types import Ge, Gt, Lt
+
+from .errors import InputError
+
+Positive = Annotated[int, Gt(0)]
+Count = Annotated[int, Ge(0)]
+Rate = Annotated[float, Ge(0), Lt(1)]
+
+
+def settings_of(owner: type) -> dict[str, Any]:
+    """The fields that users may set: those that `owner` itself declares with a constraint."""
+    return {
+        name: annotation
+        for name, annotation in vars(owner)["__annotations__"].items()
+        if typing.get_origin(annotation) in (Annotated, typing.Literal)
+    }
+
+
+def check_settings(values: Mapping[str, Any], *owners: type) -> list[dict[str, Any]]:
+    """Sort `values` by the owner that declares each, converted to the declared types."""
+    import pydantic  # Loading a model does not need it.
+
+    declared = [settings_of(owner) for owner in owners]
+    known = sorted(name for fields in declared for name in fields)
+    for name in values:
+        if name not in known:
+            close = difflib.get_close_matches(name, known, n=1)
+            hint = f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(known)}."
+            raise InputError(f"Unknown setting {name!r}; {hint}")
+
+    def convert(name: str, annotation: Any) -> Any:
+        adapter = pydantic.TypeAdapter(annotation, config={"allow_inf_nan": False})
+        try:
+            return adapter.validate_python(values[name])
+        except pydantic.ValidationError as error:
+            reason = error.errors()[0]["msg"].removeprefix("Value error, ").lower()
+            raise InputError(f"Setting {name}={values[name]!r}: {reason}.") from None
+
+    return [
+        {name: convert(name, fields[name]) for name in values if name in fields}
+        for fields in declared
+    ]

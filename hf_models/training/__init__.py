@@ -1,0 +1,1 @@
+"""Training any task with the transformers Trainer."""

@@ -1,0 +1,96 @@
+"""One training run: the Trainer's set-up, dev scores, and the choice of the best checkpoint."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+from transformers.trainer import TRAINER_STATE_NAME
+
+from ..models.base import Task
+from .optimizer import adamw
+from .schedule import MAX_GRADIENT_NORM, TrainingSettings
+
+
+class _TaskTrainer(Trainer):
+    """Scores records by the task's own prediction path, which is what users will get."""
+
+    task: Task
+
+    def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
+        records: Any = self.eval_dataset
+        scores = {f"eval_{name}": value for name, value in self.task.evaluate(records).items()}
+        self.log(scores)
+        self.control = self.callback_handler.on_evaluate(
+            self.args, self.state, self.control, scores
+        )
+        return scores
+
+
+def train(
+    task: Task,
+    records: Sequence[Any],
+    dev_records: Sequence[Any] | None,
+    settings: TrainingSettings,
+    checkpoints: Path,
+    *,
+    device: torch.device,
+    seed: int,
+    callbacks: Sequence[TrainerCallback] = (),
+) -> None:
+    """Train `task.model`, going on from the last checkpoint in `checkpoints` if there is one.
+
+    The model ends with the weights that scored best on `dev_records`, or else the last ones.
+    """
+    words = task.count_words(records)
+    batch_words, steps = settings.schedule(words)
+    interval = math.ceil(steps / settings.evaluations)
+    has_dev = dev_records is not None
+    arguments = TrainingArguments(
+        output_dir=str(checkpoints),
+        use_cpu=device.type == "cpu",
+        seed=seed,
+        max_steps=steps,
+        # The layers see no padding, so sentences of any lengths can be drawn at random.
+        per_device_train_batch_size=max(round(batch_words * len(records) / words), 1),
+        warmup_steps=settings.warmup,
+        max_grad_norm=MAX_GRADIENT_NORM,
+        eval_strategy="steps" if has_dev else "no",
+        eval_steps=interval,
+        save_steps=interval,
+        logging_steps=interval,
+        save_total_limit=2,
+        load_best_model_at_end=has_dev,
+        metric_for_best_model="score" if has_dev else None,
+        remove_unused_columns=False,
+        dataloader_pin_memory=device.type == "cuda",
+        disable_tqdm=True,
+        report_to="none",
+    )
+    # Several GPUs would mean DataParallel, which only slows a model this small.
+    arguments._n_gpu = min(arguments.n_gpu, 1)
+    task.model.to(device)
+    optimizer = adamw(task.model, lr=settings.learning_rate, weight_decay=settings.weight_decay)
+    trainer = _TaskTrainer(
+        task.model,
+        arguments,
+        data_collator=task.collator,
+        train_dataset=task.training_set(records),
+        eval_dataset=dev_records,
+        optimizers=(optimizer, None),
+        callbacks=list(callbacks),
+    )
+    trainer.task = task
+    trainer.remove_callback(PrinterCallback)
+    last = last_checkpoint(checkpoints)
+    trainer.train(resume_from_checkpoint=str(last) if last else None)
+    task.model.eval()
+
+
+def last_checkpoint(checkpoints: Path) -> Path | None:
+    """The latest that is whole. The Trainer writes its state file last."""
+    states = checkpoints.glob(f"checkpoint-*/{TRAINER_STATE_NAME}")
+    whole = [state.parent for state in states if state.stat().st_size]
+    return max(whole, key=lambda folder: int(folder.name.rpartition("-")[2]), default=None)

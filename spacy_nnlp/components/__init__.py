@@ -1,0 +1,1 @@
+"""Components: from a Doc to records, and from predictions to a Doc."""

@@ -1,0 +1,134 @@
+"""The `nnlp_tagger` component."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate, groupby, pairwise
+from typing import Any
+
+from spacy.parts_of_speech import IDS as POS_IDS
+from spacy.tokens import Doc, MorphAnalysis, Token
+from spacy.training import Example
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from hf_models.corpora.tagged import COLUMNS, NO_FEATURES, TaggedSentence
+from hf_models.models.tagger.prediction import Tagging
+
+from ..pipe import TaskPipe
+from .tagged_docs import doc_to_sentences, feats_to_morph, tokens_to_sentence, word_tokens
+
+_SPACE = {"upos": "SPACE", "xpos": "_SP", "feats": NO_FEATURES}
+_SPACE_ID = -1
+_SCORE_NAMES = {
+    "score": "all_tags_acc",
+    "upos": "pos_acc",
+    "xpos": "tag_acc",
+    "feats": "morph_acc",
+    "unseen": "unseen_acc",
+}
+
+
+class Tagger(TaskPipe):
+    """Sets whichever of `pos_`, `tag_` and `morph` its corpus had, and `token._.confidence`."""
+
+    def __init__(self, vocab: Vocab, model: Model[Any, Any], name: str, **cfg: Any) -> None:
+        super().__init__(vocab, model, name, **cfg)
+        if not Token.has_extension("confidence"):
+            Token.set_extension("confidence", default=None)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        tags = self.task.model.tagset.tags if self.shim.has_task else []
+        return tuple(" ".join(tag) for tag in tags)
+
+    def prepare(self, task: Any) -> None:
+        super().prepare(task)
+        task.model.set_precision(self.cfg["precision"] or task.model.config.precision)
+        # Other processes send Docs back with only the hashes of some of these strings.
+        for values in (*task.model.tagset.values, _SPACE):
+            _attributes(self.vocab, values)
+
+    def records(self, reference: Doc) -> list[TaggedSentence]:
+        return doc_to_sentences(reference)
+
+    def predict(self, docs: Iterable[Doc]) -> Tagging:
+        sentences = [[t.text for t in tokens] for doc in docs for tokens in word_tokens(doc)]
+        tagging: Tagging = self.model.predict(sentences)
+        return tagging
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Tagging) -> None:
+        tagset = self.task.model.tagset
+        sets_pos, sets_tag, sets_morph = (column in tagset.columns for column in COLUMNS)
+        predictions = zip(*scores, strict=True)
+        # A component that was sourced from another pipeline meets Docs of another Vocab.
+        for vocab, group in groupby(docs, key=lambda doc: doc.vocab):
+            attributes = {tag: _attributes(vocab, tagset.values[tag]) for tag in set(scores.tags)}
+            attributes[_SPACE_ID] = _attributes(vocab, _SPACE)
+            for doc in group:
+                extensions = doc.user_data
+                for token in doc:
+                    tag_id, confidence = (_SPACE_ID, 1.0) if token.is_space else next(predictions)
+                    pos, tag, morph = attributes[tag_id]
+                    if sets_pos:
+                        token.pos = pos
+                    if sets_tag:
+                        token.tag = tag
+                    if sets_morph:
+                        token.morph = morph
+                    # Going through `token._` would take as long as the network does.
+                    extensions["._.", "confidence", token.idx, None] = confidence
+
+    def tagged_words(self, doc: Doc) -> list[dict[str, Any]]:
+        """The words of a tagged Doc, as the transformers pipeline gives them."""
+        tokens = [token for token in doc if not token.is_space]
+        sentence = tokens_to_sentence(tokens)
+        words = [
+            {
+                "word": word,
+                "start": token.idx,
+                "end": token.idx + len(word),
+                "score": doc.user_data["._.", "confidence", token.idx, None],
+            }
+            for token, word in zip(tokens, sentence["words"], strict=True)
+        ]
+        for column in self.task.model.tagset.columns:
+            for word, value in zip(words, sentence.get(column), strict=True):
+                word[column] = value or ""
+        return words
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
+        """A gold word that the tokenizer did not find counts as wrong."""
+        predictions, references = [], []
+        for example in examples:
+            words = [token for token in example.reference if not token.is_space]
+            references.append(tokens_to_sentence(words))
+            predictions.append(_aligned_predictions(example, words))
+        scores = self.task.score(predictions, references) if self.task.can_score(references) else {}
+        return self.spacy_scores(scores)
+
+    def spacy_scores(self, scores: Mapping[str, float]) -> dict[str, float | None]:
+        """The task's scores, under spaCy's names and on its scale."""
+        return {
+            name: scores[ours] / 100 if ours in scores else None
+            for ours, name in _SCORE_NAMES.items()
+        }
+
+
+def _attributes(vocab: Vocab, values: Mapping[Any, str]) -> tuple[int, int, MorphAnalysis]:
+    return (
+        POS_IDS[values.get("upos", "")],
+        vocab.strings.add(values.get("xpos", "")),
+        MorphAnalysis(vocab, feats_to_morph(values.get("feats") or NO_FEATURES)),
+    )
+
+
+def _aligned_predictions(example: Example, words: list[Token]) -> dict[str, list[str | None]]:
+    predicted = {span: i for i, span in enumerate(_spans(example.predicted))}
+    gold = list(_spans(example.reference))
+    found = [predicted.get(gold[word.i]) for word in words]
+    values = tokens_to_sentence(list(example.predicted))
+    return {c: [None if i is None else values[c][i] for i in found] for c in COLUMNS}
+
+
+def _spans(doc: Doc) -> Iterator[tuple[int, int]]:
+    """Where each token lies in the text once all white space is taken out."""
+    return pairwise(accumulate((len("".join(token.text.split())) for token in doc), initial=0))

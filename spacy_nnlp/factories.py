@@ -1,0 +1,33 @@
+"""The component factories. Every spaCy program imports this file, so it imports only spaCy."""
+
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from thinc.api import Model
+
+
+@Language.factory(
+    "nnlp_tagger",
+    assigns=["token.pos", "token.tag", "token.morph", "token._.confidence"],
+    default_config={
+        "model": {"@architectures": "nnlp.Tagger.v1"},
+        "device": "auto",
+        "precision": None,
+    },
+    default_score_weights={
+        "all_tags_acc": 1.0,
+        "pos_acc": 0.0,
+        "tag_acc": 0.0,
+        "morph_acc": 0.0,
+        "unseen_acc": 0.0,
+    },
+)
+def make_tagger(
+    nlp: Language,
+    name: str,
+    model: Model,
+    device: str,
+    precision: str | None,  # type: ignore[type-arg]
+) -> TrainablePipe:
+    from .components.tagger import Tagger
+
+    return Tagger(nlp.vocab, model, name, device=device, precision=precision)

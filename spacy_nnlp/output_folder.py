@@ -1,0 +1,80 @@
+"""Where a run writes, such that a trained pipeline is whole or absent, and never lost."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from spacy.language import Language
+
+from hf_models import InputError
+from hf_models.training.trainer import last_checkpoint
+
+
+class OutputFolder:
+    """The run works in DIR.partial, and its pipeline is renamed to DIR at the very end."""
+
+    def __init__(self, path: Path, overwrite: bool, resume: bool) -> None:
+        self.path = path.resolve()
+        self._work = self.path.with_name(f"{self.path.name}.partial")
+        self.checkpoints = self._work / "checkpoints"
+        self._fingerprint = self._work / "fingerprint"
+        self._lock = FileLock(self._work / "lock", blocking=False)
+        self._overwrite, self._resume = overwrite, resume
+        self._check_destination()
+        if _is_occupied(self._work) and not self._fingerprint.is_file():
+            raise InputError(f"{self._work} is in the way; move it, or choose another --output.")
+
+    def begin(self, run: Any) -> None:
+        """`run` is all that decides the result, as JSON values. A resumed run must match it."""
+        fingerprint = hashlib.sha256(json.dumps(run, sort_keys=True).encode()).hexdigest()
+        self._work.mkdir(parents=True, exist_ok=True)
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise InputError(f"Another run is writing {self.path}; wait for it to end.") from None
+        if last_checkpoint(self.checkpoints):
+            if self._resume and self._fingerprint.read_text() == fingerprint:
+                return
+            if self._resume:
+                raise InputError(
+                    f"The run in {self._work} had other corpora or settings; "
+                    "repeat its command, or use --overwrite in place of --resume to start afresh."
+                )
+            if not self._overwrite:
+                raise InputError(
+                    f"{self._work} holds an interrupted run; "
+                    "add --resume to go on with it, or --overwrite to start afresh."
+                )
+        shutil.rmtree(self.checkpoints, ignore_errors=True)
+        self._fingerprint.write_text(fingerprint)
+
+    def finish(self, nlp: Language) -> None:
+        new, old = self._work / "new", self._work / "old"
+        shutil.rmtree(new, ignore_errors=True)
+        nlp.to_disk(new)
+        self._check_destination()
+        if self.path.exists():
+            shutil.rmtree(old, ignore_errors=True)
+            self.path.rename(old)
+        new.rename(self.path)
+        self._lock.release()
+        shutil.rmtree(self._work)
+
+    def _check_destination(self) -> None:
+        if Path.cwd().is_relative_to(self.path) or self.path.is_mount():
+            raise InputError(f"{self.path} cannot be replaced; give --output a new folder in it.")
+        if not _is_occupied(self.path):
+            return
+        if not all((self.path / name).is_file() for name in ("config.cfg", "meta.json")):
+            raise InputError(f"{self.path} exists and is no pipeline; choose another --output.")
+        if not self._overwrite:
+            raise InputError(
+                f"{self.path} already holds a pipeline; choose another --output, or add --overwrite."
+            )
+
+
+def _is_occupied(path: Path) -> bool:
+    return any(path.iterdir()) if path.is_dir() else path.exists()

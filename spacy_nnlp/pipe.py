@@ -1,0 +1,104 @@
+"""The one base of every trainable component."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Self, cast
+
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer
+
+from hf_models.models.base import Task, choose_device
+
+from .shim import TaskShim
+from .splitting import splitting_rules
+
+
+class TaskPipe(TrainablePipe):
+    """A subclass says how a Doc becomes records, and how predictions become annotations.
+
+    On disk the component is an ordinary `save_pretrained` folder.
+    """
+
+    def __init__(self, vocab: Vocab, model: Model[Any, Any], name: str, **cfg: Any) -> None:
+        super().__init__(vocab, model, name, **cfg)
+        self.shim.prepare = self.prepare
+
+    @property
+    def shim(self) -> TaskShim:
+        return cast(TaskShim, self.model.shims[0])
+
+    @property
+    def task(self) -> Any:
+        """The transformers model and tokenizer, as `task.model` and `task.tokenizer`."""
+        return self.shim.task
+
+    def records(self, reference: Doc) -> list[Any]:
+        """The labelled records in a gold Doc."""
+        raise NotImplementedError
+
+    def prepare(self, task: Task) -> None:
+        """Set up a task that was just built or loaded."""
+        task.model.to(choose_device(self.cfg["device"]))
+
+    def from_pretrained(self, name_or_path: str | Path, **options: Any) -> Self:
+        """Take the model in a `save_pretrained` folder or a Hub repository."""
+        self.shim.load(name_or_path, **options)
+        return self
+
+    def build(self, records: list[Any], nlp: Language | None) -> None:
+        """Start an untrained model, which remembers how `nlp` splits text."""
+        rules = {"splitting_rules": splitting_rules(nlp.tokenizer)} if nlp else {}
+        self.shim.task = self.shim.task_class.build(records, **rules, **self.shim.cfg)
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        validate_get_examples(get_examples, f"{self.name}.initialize")
+        self.build(self._records_of(get_examples()), nlp)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learn from the gold tokens. Dropout is a setting of the model, so `drop` is unused."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, f"{self.name}.update")
+        if records := self._records_of(examples):
+            loss, backprop = self.model.begin_update(records)
+            backprop(1.0)
+            losses[self.name] += loss
+            if sgd:
+                self.finish_update(sgd)
+        return losses
+
+    def _records_of(self, examples: Iterable[Example]) -> list[Any]:
+        return [record for example in examples for record in self.records(example.reference)]
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        if self.shim.has_task and "model" not in exclude:
+            self.shim.save(path)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        # An empty folder is a component that was saved before it had a model.
+        if "model" not in exclude and any(Path(path).iterdir()):
+            self.shim.load(path)
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return b"" if "model" in exclude else self.shim.to_bytes()
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        if bytes_data and "model" not in exclude:
+            self.shim.from_bytes(bytes_data)
+        return self

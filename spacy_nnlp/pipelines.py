@@ -1,0 +1,57 @@
+"""Making and opening the pipelines that the commands work on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import spacy
+from safetensors import SafetensorError
+from spacy.language import Language
+
+from hf_models import InputError
+from hf_models.models import KINDS
+
+from .pipe import TaskPipe
+
+
+def blank_pipeline(
+    factory: str, lang: str, pretokenized: bool, settings: dict[str, Any]
+) -> tuple[Language, Any]:
+    tokenizer = {"tokenizer": {"@tokenizers": "nnlp.WhitespaceTokenizer.v1"}}
+    try:
+        nlp = spacy.blank(lang.lower(), config={"nlp": tokenizer} if pretokenized else {})
+    except ImportError as error:
+        raise InputError(
+            f"spaCy cannot make a tokenizer for --lang {lang}; use --lang xx for any language, "
+            f"or install what it needs. It says: {error}"
+        ) from None
+    return nlp, nlp.add_pipe(factory, config={"model": {"settings": settings}})
+
+
+def load_pipeline(folder: Path, device: str) -> tuple[Language, Any]:
+    """A saved pipeline, and our component in it."""
+    if not (folder / "config.cfg").is_file():
+        raise InputError(
+            f"{folder} is not a spaCy pipeline, since it has no config.cfg; "
+            "name the folder that `nnlp train --output` made."
+        )
+    config = spacy.util.load_config(folder / "config.cfg")
+    factories = {kind.factory for kind in KINDS.values()}
+    ours = [n for n in config["nlp"]["pipeline"] if config["components"][n]["factory"] in factories]
+    if not ours:
+        raise InputError(f"{folder} has no nnlp component; train one with `nnlp train`.")
+    try:
+        nlp = spacy.load(folder, config={f"components.{name}.device": device for name in ours})
+    except (SafetensorError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"Cannot load {folder}: {error}. Copy it again, whole.") from None
+    return nlp, nlp.get_pipe(ours[-1])
+
+
+def check_scorable(pipe: TaskPipe, records: Sequence[Any], path: Path) -> None:
+    if not pipe.task.can_score(records):
+        raise InputError(
+            f"{path} has none of the labels that the model predicts; "
+            "give a file that is labelled like the training corpus."
+        )
