@@ -10,8 +10,10 @@ vars:
   lang: en
   name: tagger
   version: "0.1.0"
-  # More options for `nnlp train`, such as "--overwrite --set epochs=10".
-  options: --device auto
+  # 0 suits the schedule to the corpus.
+  epochs: 0
+  # What to do about an earlier run: no-overwrite, overwrite or resume.
+  mode: no-overwrite
 
 directories: [assets, corpus, training, metrics, packages]
 
@@ -64,7 +66,8 @@ commands:
       - >-
         python -m spacy_nnlp train tagger corpus/${vars.lang}/train.conllu
         --dev corpus/${vars.lang}/dev.conllu --lang ${vars.lang}
-        --output training/${vars.lang}_${vars.name} ${vars.options}
+        --output training/${vars.lang}_${vars.name}
+        --set epochs=${vars.epochs} --${vars.mode}
     deps:
       - corpus/${vars.lang}/train.conllu
       - corpus/${vars.lang}/dev.conllu

@@ -1,4 +1,4 @@
-"""Small, fast models for transformers. Importing this registers their Auto classes and pipelines."""
+"""Small models for transformers. The import registers their Auto classes and pipelines."""
 
 from . import metrics, models
 from .corpora import read_conllu

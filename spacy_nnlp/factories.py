@@ -1,5 +1,7 @@
 """The component factories. Every spaCy program imports this file, so it imports only spaCy."""
 
+from typing import Any
+
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from thinc.api import Model
@@ -24,9 +26,9 @@ from thinc.api import Model
 def make_tagger(
     nlp: Language,
     name: str,
-    model: Model,
+    model: Model[Any, Any],
     device: str,
-    precision: str | None,  # type: ignore[type-arg]
+    precision: str | None,
 ) -> TrainablePipe:
     from .components.tagger import Tagger
 

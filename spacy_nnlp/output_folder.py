@@ -72,7 +72,7 @@ class OutputFolder:
             raise InputError(f"{self.path} exists and is no pipeline; choose another --output.")
         if not self._overwrite:
             raise InputError(
-                f"{self.path} already holds a pipeline; choose another --output, or add --overwrite."
+                f"{self.path} holds a pipeline; choose another --output, or add --overwrite."
             )
 
 

@@ -1,7 +1,7 @@
 """The optimizer and batches of `nnlp train`, for `spacy train`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from spacy.util import minibatch, registry
 from thinc.api import Optimizer, warmup_linear
@@ -24,8 +24,9 @@ def optimizer(
     values = {"learning_rate": learning_rate, "warmup": warmup, "weight_decay": weight_decay}
     given = {name: value for name, value in values.items() if value is not None}
     chosen = TrainingSettings(**check_settings(given, TrainingSettings)[0])
+    rates = warmup_linear(chosen.learning_rate, round(chosen.warmup * steps), steps)
     return Optimizer(
-        warmup_linear(chosen.learning_rate, round(chosen.warmup * steps), steps),
+        cast(Any, rates),
         L2=chosen.weight_decay,
         beta1=ADAM_BETAS[0],
         beta2=ADAM_BETAS[1],

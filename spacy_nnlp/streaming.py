@@ -43,5 +43,5 @@ def ready_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
             batch = []
     if batch:
         yield batch
-    if item is not _END:
+    if isinstance(item, Exception):
         raise item

@@ -1,4 +1,4 @@
-"""The recurrence of one LSTM direction, and its gradient. Gates are in torch's order: i, f, g, o."""
+"""One LSTM direction's recurrence, and its gradient. Gates are in the order i, f, g, o."""
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def recur(
         for `recur_backward`; or with no rows, to record nothing.
     """
     size = hidden.shape[2]
-    gates = np.empty((GROUP, 4 * size), np.float32)
+    gates = np.empty((GROUP, len(recurrent.panels) * PANEL), np.float32)
     for first in range(0, len(sequences.starts), GROUP):
         starts = sequences.starts[first : first + GROUP]
         lengths = sequences.lengths[first : first + GROUP]
@@ -46,7 +46,7 @@ def recur(
             multiply(states[: running if step else 0], recurrent, gates)
             for s in range(running):
                 token = _position(starts[s], lengths[s], step, direction)
-                gate, cell, state = gates[s], cells[s], states[s]
+                gate, cell, state = gates[s, : 4 * size], cells[s], states[s]
                 given = projected[rows[token], direction]
                 for j in range(4 * size):
                     gate[j] = gate[j] + given[j] if step else given[j]

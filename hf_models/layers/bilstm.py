@@ -1,5 +1,6 @@
 """One bidirectional LSTM layer over sequences without padding."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -9,55 +10,66 @@ from torch.nn.utils.rnn import pack_sequence
 
 from ..kernels import lstm, matmul
 from ..kernels.sequences import Sequences, longest_first
-from .packed import PackedModule, affine, to_numpy
-
-_DIRECTIONS = ("l0", "l0_reverse")
+from .dropout import dropout
+from .packed import PackedModule, Projection, to_numpy
 
 
 class BiLSTM(PackedModule):
     """[tokens, inputs] -> [tokens, 2 * size].
 
     On the CPU the recurrence runs in our kernel, because torch's fast LSTM takes only padded
-    batches. Elsewhere it is `torch.nn.LSTM`, which holds the weights in either case.
+    batches. `weight_dropout` drops recurrent weights for a whole batch (Merity et al. 2018).
     """
 
-    def __init__(self, inputs: int, size: int) -> None:
+    def __init__(self, inputs: int, size: int, weight_dropout: float = 0) -> None:
         super().__init__()
-        self.lstm = nn.LSTM(inputs, size, bidirectional=True)
+        self.size, self.weight_dropout = size, weight_dropout
+        self.input = Projection(inputs, 2 * 4 * size)
+        self.recurrent = nn.Parameter(torch.empty(2, 4 * size, size).uniform_(-1, 1) / size**0.5)
 
     def forward(self, inputs: Tensor, lengths: np.ndarray, rows: Tensor | None = None) -> Tensor:
         """With `rows`, token t reads inputs[rows[t]], and a repeated word is projected once."""
-        weight = self.lstm.weight_ih_l0
-        if self.is_predicting(weight):
-            matrix, bias, recurrent = self.packed(self._pack_weights)
-            projected = affine(inputs, matrix, bias)
-            return _recur(projected, rows, recurrent, longest_first(lengths), record=False)[0]
+        if self.is_predicting(self.recurrent):
+            recurrent = self.packed(lambda: [self.pack(matrix.T) for matrix in self.recurrent])
+            sequences = longest_first(lengths)
+            return _recur(self.input(inputs), rows, recurrent, sequences, record=False)[0]
         if rows is not None:
             inputs = inputs[rows]
-        if not self.runs_on_kernels(weight):
+        if not self.runs_on_kernels(self.recurrent):
             return self.forward_in_torch(inputs, lengths)
-        projected = nn.functional.linear(inputs, *self._input_weights()).float()
-        return _Recurrence.apply(projected, longest_first(lengths), *self._both("weight_hh"))
+        return _Recurrence.apply(
+            self.input(inputs).float(), self._recurrent(), longest_first(lengths)
+        )
 
     def forward_in_torch(self, inputs: Tensor, lengths: np.ndarray) -> Tensor:
         if not len(inputs):
-            return inputs.new_zeros(0, 2 * self.lstm.hidden_size)
+            return inputs.new_zeros(0, 2 * self.size)
         tokens = torch.arange(len(inputs)).split(lengths[lengths > 0].tolist())
-        layout = pack_sequence(list(tokens), enforce_sorted=False).to(inputs.device)
-        hidden, _ = self.lstm(layout._replace(data=inputs[layout.data]))
-        return hidden.data[layout.data.argsort()]
+        layout = pack_sequence(list(tokens), enforce_sorted=False)
+        order = layout.data.to(inputs.device)
+        start = inputs.new_zeros(2, len(tokens), self.size)
+        directions = zip(
+            self.input.weight.chunk(2), self._recurrent(), self.input.bias.chunk(2), strict=True
+        )
+        weights = [w for *matrices, b in directions for w in (*matrices, b, torch.zeros_like(b))]
+        with warnings.catch_warnings():
+            # cuDNN has to gather the weights on each call, since dropout makes new ones.
+            warnings.filterwarnings("ignore", "RNN module weights are not part")
+            hidden, *_ = torch.lstm(
+                inputs[order],
+                layout.batch_sizes,
+                (start, start),
+                weights,
+                has_biases=True,
+                num_layers=1,
+                dropout=0.0,
+                train=torch.is_grad_enabled(),
+                bidirectional=True,
+            )
+        return hidden[order.argsort()]
 
-    def _both(self, name: str) -> list[Tensor]:
-        return [getattr(self.lstm, f"{name}_{direction}") for direction in _DIRECTIONS]
-
-    def _input_weights(self) -> tuple[Tensor, Tensor]:
-        bias = torch.cat(self._both("bias_ih")) + torch.cat(self._both("bias_hh"))
-        return torch.cat(self._both("weight_ih")), bias
-
-    def _pack_weights(self) -> tuple[matmul.PackedMatrix, np.ndarray, list[matmul.PackedMatrix]]:
-        weight, bias = self._input_weights()
-        recurrent = [self.pack(matrix.T) for matrix in self._both("weight_hh")]
-        return self.pack(weight.T), to_numpy(bias), recurrent
+    def _recurrent(self) -> Tensor:
+        return dropout(self.recurrent, self.weight_dropout, self.training)
 
 
 def _recur(
@@ -79,23 +91,22 @@ def _recur(
 
 class _Recurrence(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, projected: Tensor, sequences: Sequences, *weights: Tensor) -> Tensor:
-        recurrent = [matmul.pack(to_numpy(weight).T) for weight in weights]
+    def forward(ctx: Any, projected: Tensor, weights: Tensor, sequences: Sequences) -> Tensor:
+        recurrent = [matmul.pack(matrix.T) for matrix in to_numpy(weights)]
         hidden, ctx.tapes = _recur(projected, None, recurrent, sequences, record=True)
         ctx.sequences = sequences
-        ctx.save_for_backward(*weights)
+        ctx.save_for_backward(weights)
         return hidden
 
     @staticmethod
-    def backward(ctx: Any, d_hidden: Tensor) -> tuple[Tensor | None, ...]:
+    def backward(ctx: Any, d_hidden: Tensor) -> tuple[Tensor, Tensor, None]:
         _, tokens, _, size = ctx.tapes.shape
         gradient = to_numpy(d_hidden).reshape(tokens, 2, size)
         d_projected = torch.empty(tokens, 2, 4 * size)
-        for direction, weight in enumerate(ctx.saved_tensors):
-            tape, matrix = ctx.tapes[direction], matmul.pack(to_numpy(weight))
+        for direction, matrix in enumerate(to_numpy(ctx.saved_tensors[0])):
+            tape, packed = ctx.tapes[direction], matmul.pack(matrix)
             lstm.recur_backward(
-                gradient, tape, matrix, ctx.sequences, direction, d_projected.numpy()
+                gradient, tape, packed, ctx.sequences, direction, d_projected.numpy()
             )
         states_before = torch.from_numpy(ctx.tapes)[:, :, -1]
-        d_weights = [d_projected[:, d].T @ states_before[d] for d in range(2)]
-        return d_projected.flatten(1), None, *d_weights
+        return d_projected.flatten(1), d_projected.permute(1, 2, 0) @ states_before, None

@@ -73,7 +73,7 @@ class Task(ABC):
 
     @property
     @abstractmethod
-    def collator(self) -> Callable[[Sequence[Mapping[str, Any]]], Mapping[str, torch.Tensor]]:
+    def collator(self) -> Callable[[Sequence[Mapping[str, Any]]], Any]:
         """Makes the arguments of the model's `forward` from features."""
 
     @abstractmethod

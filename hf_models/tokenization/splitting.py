@@ -33,6 +33,8 @@ PUNCTUATION_RULES = SplittingRules(
 
 _NEVER = "(?!)"
 _CHUNK = re.compile(r"\S+")
+# An exception can span single spaces, but no other white space.
+_RUN = re.compile(r"\S+(?: \S+)*+")
 _LONGEST_REMEMBERED = 64
 
 
@@ -48,16 +50,19 @@ class WordSplitter:
 
     def spans(self, text: str) -> list[Span]:
         """Where each word starts and ends. White space is never a word."""
+        return [span for run in _RUN.finditer(text) for span in self._split_run(text, *run.span())]
+
+    def _split_run(self, text: str, begin: int, end: int) -> Iterator[Span]:
         words: list[str] = []
         starts: list[int] = []
-        for match in _CHUNK.finditer(text):
+        for match in _CHUNK.finditer(text, begin, end):
             chunk, start = match[0], match.start()
             split = self._remembered if len(chunk) <= _LONGEST_REMEMBERED else self._split_chunk
             for word in split(chunk):
                 words.append(word)
                 starts.append(start)
                 start += len(word)
-        return list(self._restore_exceptions(text, words, starts))
+        return self._restore_exceptions(text, words, starts)
 
     def _split_chunk(self, chunk: str, use_exceptions: bool = True) -> list[str]:
         """Peel affixes off both ends in turn, then split what is left at its infixes."""

@@ -67,7 +67,7 @@ class WordCharTokenizer(PreTrainedTokenizer):
         characters: Counter[str] = Counter()
         for form, count in forms.items():
             folded[fold(form)] += count
-            characters.update({c: count for c in fold(form)})
+            characters.update(dict.fromkeys(fold(form), count))
         frequent = [word for word, count in folded.most_common(max_words) if count >= min_count]
         common = sorted(c for c, count in characters.items() if count >= _MIN_CHARACTER_COUNT)
         return cls(
@@ -112,7 +112,7 @@ class WordCharTokenizer(PreTrainedTokenizer):
     def get_vocab(self) -> dict[str, int]:
         return dict(self._ids)
 
-    def tokenize(self, text: str, **kwargs: Any) -> list[str]:
+    def tokenize(self, text: str, *_: Any, **__: Any) -> list[str]:
         return [text[start:end] for start, end in self.word_spans(text)]
 
     def _convert_token_to_id(self, token: str) -> int:
@@ -145,7 +145,7 @@ class WordCharTokenizer(PreTrainedTokenizer):
         lists = {name: [row.tolist() for row in column] for name, column in encoded.items()}
         return BatchEncoding(lists if is_batch else {name: lists[name][0] for name in lists})
 
-    def pad(self, encoded_inputs: Any, *_: Any, **options: Any) -> BatchEncoding:  # type: ignore[override]
+    def pad(self, encoded_inputs: Any, *_: Any, **options: Any) -> BatchEncoding:
         """Pad ids and labels on the right, each to the length of its own longest row."""
         if not isinstance(encoded_inputs, Mapping):
             encoded_inputs = {

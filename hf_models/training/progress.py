@@ -48,6 +48,6 @@ class ProgressReport(TrainerCallback):
                 "loss": f"{self._loss:.3f}",
                 **scores,
             }
-            for cells in [row.values()] if self._has_header else [row.keys(), row.values()]:
+            for cells in ([] if self._has_header else [list(row)]) + [list(row.values())]:
                 self._console.print("".join(f"{cell:>10}" for cell in cells).rstrip())
             self._has_header = True

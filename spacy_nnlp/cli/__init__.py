@@ -14,8 +14,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (train, evaluate, apply):
-    app.command()(reporting_errors(command))
+app.command()(reporting_errors(train))
+app.command()(reporting_errors(evaluate))
+app.command()(reporting_errors(apply))
 
 
 def main() -> None:

@@ -32,7 +32,7 @@ def train(
         bool, typer.Option("--resume", help="Go on from an interrupted run's last checkpoint.")
     ] = False,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the pipeline at DIR when training ends.")
+        bool, typer.Option(help="Replace the pipeline at DIR when training ends.")
     ] = False,
 ) -> None:
     """Train a model, and save it as a spaCy pipeline."""

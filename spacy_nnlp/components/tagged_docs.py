@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, MorphAnalysis, Token
 from spacy.vocab import Vocab
 
 from hf_models.corpora.conllu import canonical_feats
@@ -33,7 +33,8 @@ def sentence_to_doc(vocab: Vocab, sentence: TaggedSentence) -> Doc:
     doc = Doc(vocab, sentence["words"])
     for token, (upos, xpos, feats) in zip(doc, tags_of(sentence), strict=True):
         token.pos_, token.tag_ = upos or "", xpos or ""
-        token.set_morph(feats_to_morph(feats) if feats else None)
+        if feats:
+            token.morph = MorphAnalysis(vocab, feats_to_morph(feats))
     doc.user_data[_CONTRACTIONS] = sentence.get("contractions", [])
     return doc
 
@@ -55,6 +56,6 @@ def doc_to_sentences(doc: Doc) -> list[TaggedSentence]:
 
 
 def word_tokens(doc: Doc) -> list[list[Token]]:
-    """The tokens of each sentence, or of the whole Doc if it has no boundaries, less white space."""
+    """Each sentence's tokens, less white space. A Doc with no boundaries is one sentence."""
     spans: Iterable[Iterable[Token]] = doc.sents if doc.has_annotation("SENT_START") else [doc]
     return [tokens for span in spans if (tokens := [t for t in span if not t.is_space])]

@@ -64,7 +64,7 @@ class Tagger(TaskPipe):
             attributes = {tag: _attributes(vocab, tagset.values[tag]) for tag in set(scores.tags)}
             attributes[_SPACE_ID] = _attributes(vocab, _SPACE)
             for doc in group:
-                extensions = doc.user_data
+                extensions: dict[Any, Any] = doc.user_data
                 for token in doc:
                     tag_id, confidence = (_SPACE_ID, 1.0) if token.is_space else next(predictions)
                     pos, tag, morph = attributes[tag_id]
@@ -80,18 +80,19 @@ class Tagger(TaskPipe):
     def tagged_words(self, doc: Doc) -> list[dict[str, Any]]:
         """The words of a tagged Doc, as the transformers pipeline gives them."""
         tokens = [token for token in doc if not token.is_space]
-        sentence = tokens_to_sentence(tokens)
+        sentence: Mapping[str, Any] = tokens_to_sentence(tokens)
+        extensions: dict[Any, Any] = doc.user_data
         words = [
             {
                 "word": word,
                 "start": token.idx,
                 "end": token.idx + len(word),
-                "score": doc.user_data["._.", "confidence", token.idx, None],
+                "score": extensions["._.", "confidence", token.idx, None],
             }
             for token, word in zip(tokens, sentence["words"], strict=True)
         ]
         for column in self.task.model.tagset.columns:
-            for word, value in zip(words, sentence.get(column), strict=True):
+            for word, value in zip(words, sentence[column], strict=True):
                 word[column] = value or ""
         return words
 

@@ -31,7 +31,9 @@ class TaggerConfig(VersionedConfig):
     num_layers: Positive = 2
     crf_states: Positive = 64
     dropout: Rate = 0.3
+    weight_dropout: Rate = 0.2
     word_dropout: Rate = 0.25
+    token_dropout: Rate = 0.05
     join_rate: Rate = 0.5
     contraction_rate: Rate = 0.5
     precision: Literal["auto", "float32"] = "auto"

@@ -43,7 +43,7 @@ class TaggerForTokenClassification(PreTrainedModel):
         self.words = WordEncoder(config)
         width = 2 * config.hidden_size
         self.layers = nn.ModuleList(
-            BiLSTM(width if depth else self.words.size, config.hidden_size)
+            BiLSTM(width if depth else self.words.size, config.hidden_size, config.weight_dropout)
             for depth in range(config.num_layers)
         )
         self.scorer = AttributeScorer(width, self.tagset.attributes())
@@ -110,7 +110,7 @@ class TaggerForTokenClassification(PreTrainedModel):
     ) -> Tensor:
         """[tokens, tags] for sequences that lie end to end. Token t is word rows[t], or word t."""
         rate = self.config.dropout
-        words = dropout(self.words(word_ids, char_ids, char_counts), rate, self.training)
+        words = self.words(word_ids, char_ids, char_counts)
         first, *rest = self.layers
         hidden = dropout(first(words, lengths, rows), rate, self.training)
         for layer in rest:

@@ -24,9 +24,11 @@ class SequenceTaggingPipeline(Pipeline):
     for a list of words are those in the words joined by spaces.
     """
 
-    _load_tokenizer = True
-    _load_processor = _load_image_processor = False
-    _load_video_processor = _load_feature_extractor = False
+    _load_tokenizer: Any = True
+    _load_processor: Any = False
+    _load_image_processor: Any = False
+    _load_video_processor: Any = False
+    _load_feature_extractor: Any = False
 
     def __call__(  # type: ignore[override]
         self, inputs: str | Iterable[Text], batch_size: int | None = None

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ...corpora.tagged import COLUMNS, Column, TaggedSentence, tags_of
+from ...corpora.tagged import COLUMNS, NO_FEATURES, Column, TaggedSentence, tags_of
 from ...errors import InputError
 from .configuration import TaggerConfig
 
@@ -49,7 +49,11 @@ class Tagset:
 
 def learn_tagset(sentences: Sequence[TaggedSentence], max_states: int) -> dict[str, Any]:
     """The config fields that describe the tags of a corpus."""
-    columns = tuple(c for c in COLUMNS if any(any(s.get(c) or ()) for s in sentences))
+    columns = tuple(
+        column
+        for column in COLUMNS
+        if any(value and value != NO_FEATURES for s in sentences for value in s.get(column) or ())
+    )
     if not columns:
         raise InputError("The corpus has no tags; fill in its UPOS, XPOS or FEATS column.")
     counts = Counter(tag for sentence in sentences for tag in _known_values(sentence, columns))

@@ -34,16 +34,20 @@ class WordEncoder(nn.Module):
         self.embeddings = _table(config.vocab_size, config.word_dim, spread=0.1)
 
     def forward(self, word_ids: Tensor, char_ids: Tensor, char_counts: Tensor) -> Tensor:
-        spelling = self.projection(self.cnn(char_ids, char_counts))
+        config = self.config
+        pooled = dropout(self.cnn(char_ids, char_counts), config.dropout / 2, self.training)
+        vectors = self.projection(pooled)
         if self.affixes is not None:
-            spelling = spelling + self._sum_affixes(self.affixes, char_ids, char_counts)
-        spelling = self.norm(spelling)
-        if self.embeddings is None:
-            return spelling
+            vectors = vectors + self._sum_affixes(self.affixes, char_ids, char_counts)
+        vectors = self.norm(vectors)
+        if self.embeddings is not None:
+            if self.training:
+                word_ids = word_ids.masked_fill(_draw(word_ids, config.word_dropout), UNKNOWN_ID)
+            vectors = torch.cat([vectors, nn.functional.embedding(word_ids, self.embeddings)], 1)
         if self.training:
-            forgotten = torch.rand(len(word_ids), device=word_ids.device) < self.config.word_dropout
-            word_ids = word_ids.masked_fill(forgotten, UNKNOWN_ID)
-        return torch.cat([spelling, nn.functional.embedding(word_ids, self.embeddings)], dim=1)
+            # A blanked word has to be tagged from its context, as an unfamiliar one often does.
+            vectors = vectors * ~_draw(word_ids, config.token_dropout)[:, None]
+        return dropout(vectors, config.dropout, self.training)
 
     def _sum_affixes(self, table: Tensor, char_ids: Tensor, char_counts: Tensor) -> Tensor:
         rows = hash_affixes(to_numpy(char_ids), to_numpy(char_counts), _AFFIX_SIZES, table.shape[0])
@@ -55,3 +59,7 @@ class WordEncoder(nn.Module):
 
 def _table(rows: int, columns: int, spread: float) -> nn.Parameter | None:
     return nn.Parameter(spread * torch.randn(rows, columns)) if rows and columns else None
+
+
+def _draw(word_ids: Tensor, rate: float) -> Tensor:
+    return torch.rand(len(word_ids), device=word_ids.device) < rate

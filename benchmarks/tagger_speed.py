@@ -1,0 +1,102 @@
+"""Time a trained tagger beside a trained spaCy pipeline, on text that neither has met.
+
+python benchmarks/tagger_speed.py OURS THEIRS dev.conllu test.conllu
+"""
+
+import gc
+import statistics
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import spacy
+import torch
+import typer
+from spacy.language import Language
+from spacy.tokens import Doc
+from transformers import pipeline
+
+from hf_models import read_conllu
+from hf_models.corpora.text import read_lines
+
+ROUNDS = 5
+TASK: Any = "sequence-tagging"
+FLOAT32 = {"components.nnlp_tagger.precision": "float32"}
+
+
+class Corpus:
+    def __init__(self, path: Path) -> None:
+        self.sentences = [sentence["words"] for sentence in read_conllu(path)]
+        self.words = sum(map(len, self.sentences))
+        prefix = "# text = "
+        texts = [line[len(prefix) :] for _, line in read_lines(path) if line.startswith(prefix)]
+        self.texts = texts or list(map(" ".join, self.sentences))
+
+    def docs(self, nlp: Language) -> list[Doc]:
+        return [Doc(nlp.vocab, words) for words in self.sentences]
+
+    def one_doc(self, nlp: Language) -> list[Doc]:
+        return [Doc(nlp.vocab, [word for words in self.sentences for word in words])]
+
+    def raw(self, nlp: Language) -> list[str]:
+        return self.texts
+
+
+def in_bulk(nlp: Any, inputs: list[Any]) -> list[Any]:
+    return list(nlp.pipe(inputs)) if isinstance(nlp, Language) else nlp(inputs)
+
+
+def one_by_one(nlp: Any, inputs: list[Any]) -> list[Any]:
+    return list(map(nlp, inputs))
+
+
+CASES = {
+    "nlp.pipe, tokenised": (Corpus.docs, in_bulk),
+    "nlp.pipe, raw text": (Corpus.raw, in_bulk),
+    "one sentence a call": (Corpus.docs, one_by_one),
+    "one long Doc": (Corpus.one_doc, one_by_one),
+}
+
+
+def words_per_second(
+    system: Any, inputs: Callable[..., list[Any]], run: Callable[..., Any], *corpora: Corpus
+) -> float:
+    """Warm a freshly loaded system up on the first corpus, and time one pass over the second."""
+    warm_up, timed = corpora
+    run(system, inputs(warm_up, system))
+    batch = inputs(timed, system)
+    gc.collect()
+    start = time.perf_counter()
+    run(system, batch)
+    return timed.words / (time.perf_counter() - start)
+
+
+def compare_speed(ours: Path, theirs: Path, warm_up: Path, test: Path, threads: int = 1) -> None:
+    """spaCy's own components run on one thread, whatever THREADS is."""
+    torch.set_num_threads(threads)
+    corpora = Corpus(warm_up), Corpus(test)
+    loaders = [
+        lambda: spacy.load(theirs),
+        lambda: spacy.load(ours),
+        lambda: spacy.load(ours, config=FLOAT32),
+    ]
+    print(f"Words/s on {threads} thread(s), median of {ROUNDS} interleaved rounds")
+    print(f"{'':<24}{'spaCy':>10}{'ours':>10}{'ratio':>8}{'float32':>10}{'ratio':>8}")
+    for name, case in CASES.items():
+        rounds = [
+            [words_per_second(load(), *case, *corpora) for load in loaders] for _ in range(ROUNDS)
+        ]
+        peer, *speeds = map(statistics.median, zip(*rounds, strict=True))
+        cells = "".join(f"{speed:>10,.0f}{speed / peer:>7.1f}x" for speed in speeds)
+        print(f"{name:<24}{peer:>10,.0f}{cells}", flush=True)
+    folder = str(ours / "nnlp_tagger")
+    speed = statistics.median(
+        words_per_second(pipeline(TASK, model=folder), Corpus.raw, in_bulk, *corpora)
+        for _ in range(ROUNDS)
+    )
+    print(f"{'transformers, raw text':<34}{speed:>10,.0f}")
+
+
+if __name__ == "__main__":
+    typer.run(compare_speed)

@@ -1,0 +1,125 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import spacy
+import torch
+from hypothesis import settings
+from typer.testing import CliRunner
+
+from hf_models import TaggingTask, read_conllu
+from spacy_nnlp.cli import app
+
+ROOT = Path(__file__).parent.parent
+TINY = {
+    "char_dim": 8,
+    "char_filters": 32,
+    "spelling_dim": 24,
+    "affix_buckets": 500,
+    "word_dim": 8,
+    "hidden_size": 24,
+    "crf_states": 24,
+}
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+# Tests run in several processes, which share the cores.
+os.environ["OMP_NUM_THREADS"] = "1"
+torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def _seeded():
+    torch.manual_seed(0)
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def train_file():
+    return ROOT / "sample" / "train.conllu"
+
+
+@pytest.fixture(scope="session")
+def dev_file():
+    return ROOT / "sample" / "dev.conllu"
+
+
+@pytest.fixture(scope="session")
+def sentences(train_file):
+    return read_conllu(train_file)
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    return TINY
+
+
+@pytest.fixture(scope="session")
+def tiny_options():
+    return [f"--set={name}={value}" for name, value in TINY.items()]
+
+
+@pytest.fixture(scope="session")
+def nnlp():
+    """Runs the command in this process."""
+
+    def run(*arguments):
+        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def python():
+    """Runs Python in a new process, and returns its standard output."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory, nnlp, train_file, dev_file, tiny_options):
+    """The folder of a small English tagger."""
+    folder = tmp_path_factory.mktemp("trained") / "tagger"
+    options = ["--lang=en", "--set=epochs=30", "--set=evaluations=3", "--set=learning_rate=0.02"]
+    files = [train_file, "--dev", dev_file, "--output", folder]
+    result = nnlp("train", "tagger", *files, *options, *tiny_options)
+    assert result.exit_code == 0, result.output
+    return folder
+
+
+@pytest.fixture(scope="session")
+def nlp(trained):
+    return spacy.load(trained)
+
+
+@pytest.fixture
+def task(trained):
+    return TaggingTask.from_pretrained(trained / "nnlp_tagger")
+
+
+@pytest.fixture
+def write_conllu(tmp_path):
+    """Writes sentences given as rows of "ID FORM UPOS XPOS FEATS"."""
+
+    def write(*sentences, name="corpus.conllu"):
+        def line(row):
+            number, form, *tags = [*row.split(), "_", "_", "_"][:5]
+            return "\t".join([number, form, "_", *tags, "_", "_", "_", "_"]) + "\n"
+
+        path = tmp_path / name
+        path.write_text("".join("".join(map(line, s)) + "\n" for s in sentences), encoding="utf-8")
+        return path
+
+    return write

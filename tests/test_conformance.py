@@ -1,0 +1,113 @@
+"""What every kind of model must do. A new kind adds a row to CORPORA."""
+
+import pickle
+
+import pytest
+import spacy
+import torch
+from spacy.training import Example
+from thinc.api import Adam
+from transformers import Trainer, TrainingArguments, pipeline
+
+from hf_models.models import KINDS
+from spacy_nnlp.corpus import corpus
+
+CORPORA = {"tagger": "sample/dev.conllu"}
+NO_NOISE = dict.fromkeys(
+    ["dropout", "weight_dropout", "word_dropout", "token_dropout", "join_rate"], 0
+)
+TEXTS = ["Dogs bark.", "", "\n\n", "Cats  nap,\ndon't they?", "Zoë " * 40]
+
+
+@pytest.fixture(params=KINDS)
+def kind(request):
+    return KINDS[request.param]
+
+
+@pytest.fixture
+def path(kind, root):
+    return root / next(CORPORA[name] for name in KINDS if KINDS[name] is kind)
+
+
+@pytest.fixture
+def untrained(kind, path, tiny):
+    """A pipeline with random weights."""
+    nlp = spacy.blank("en")
+    nlp.add_pipe(kind.factory, "ours", config={"model": {"settings": {**tiny, **NO_NOISE}}})
+    nlp.initialize(lambda: corpus(path)(nlp))
+    return nlp
+
+
+def annotations(docs):
+    return [(doc.to_json(), doc.user_data) for doc in docs]
+
+
+def run_trainer(task, records, folder, **arguments):
+    arguments = TrainingArguments(folder, use_cpu=True, save_strategy="no", **arguments)
+    features = task.training_set(records)
+    Trainer(task.model, arguments, data_collator=task.collator, train_dataset=features).train()
+
+
+def test_alone_equals_batched(untrained):
+    assert annotations(untrained.pipe(TEXTS)) == annotations(map(untrained, TEXTS))
+
+
+def test_reloaded_equals_original(untrained, tmp_path):
+    untrained.to_disk(tmp_path)
+    from_bytes = spacy.util.load_model_from_config(untrained.config).from_bytes(
+        untrained.to_bytes()
+    )
+    sourced = spacy.blank("en")
+    sourced.add_pipe("ours", source=spacy.load(tmp_path))
+    for copy in (spacy.load(tmp_path), from_bytes, pickle.loads(pickle.dumps(untrained)), sourced):
+        assert annotations(copy.pipe(TEXTS)) == annotations(untrained.pipe(TEXTS))
+    assert {path.suffix for path in (tmp_path / "ours").iterdir()} == {".json", ".safetensors"}
+
+
+def test_spacy_equals_the_pipeline(kind, untrained, tmp_path):
+    untrained.to_disk(tmp_path)
+    theirs = pipeline(kind.pipeline_task, model=str(tmp_path / "ours"))(TEXTS)
+    assert list(map(untrained.get_pipe("ours").tagged_words, untrained.pipe(TEXTS))) == theirs
+
+
+def test_the_trainer_accumulates_to_one_large_batch(kind, path, untrained, tmp_path):
+    records, original = kind.task.read(path)[:8], untrained.get_pipe("ours").task
+    tasks = [pickle.loads(pickle.dumps(original)) for _ in range(2)]
+    for task, parts in zip(tasks, (1, 4), strict=True):
+        sizes = {"per_device_train_batch_size": 8 // parts, "gradient_accumulation_steps": parts}
+        run_trainer(
+            task,
+            records,
+            tmp_path,
+            max_steps=1,
+            optim="sgd",
+            learning_rate=1,
+            max_grad_norm=0,
+            **sizes,
+        )
+    torch.testing.assert_close(tasks[0].model.state_dict(), tasks[1].model.state_dict())
+    assert not torch.equal(*(next(t.model.parameters()) for t in (tasks[0], original)))
+
+
+def test_spacy_accumulates_to_one_large_batch(path, untrained):
+    copies = [pickle.loads(pickle.dumps(untrained)) for _ in range(2)]
+    for nlp, size in zip(copies, (8, 3), strict=True):
+        for batch in spacy.util.minibatch(list(corpus(path)(nlp))[:8], size):
+            nlp.update(batch, sgd=False)
+        # With a large epsilon, Adam's step shows the size of the gradient.
+        nlp.get_pipe("ours").finish_update(Adam(1.0, eps=1.0, grad_clip=0))
+    torch.testing.assert_close(*(nlp.get_pipe("ours").task.model.state_dict() for nlp in copies))
+
+
+def test_it_overfits_under_the_trainer(kind, path, untrained, tmp_path):
+    records, task = kind.task.read(path)[:8], untrained.get_pipe("ours").task
+    run_trainer(task, records, tmp_path, max_steps=80, learning_rate=0.03)
+    assert task.evaluate(records)["score"] == 100
+
+
+def test_it_overfits_under_spacy(kind, path, untrained):
+    examples, optimizer = list(corpus(path)(untrained))[:8], Adam(0.02)
+    examples.append(Example.from_dict(untrained.make_doc(""), {}))
+    for _ in range(80):
+        untrained.update(examples, sgd=optimizer)
+    assert untrained.get_pipe("ours").task.evaluate(kind.task.read(path)[:8])["score"] == 100
