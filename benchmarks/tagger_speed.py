@@ -51,7 +51,7 @@ def one_by_one(nlp: Any, inputs: list[Any]) -> list[Any]:
     return list(map(nlp, inputs))
 
 
-CASES = {
+CASES: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     "nlp.pipe, tokenised": (Corpus.docs, in_bulk),
     "nlp.pipe, raw text": (Corpus.raw, in_bulk),
     "one sentence a call": (Corpus.docs, one_by_one),

@@ -33,7 +33,7 @@ class PackedModule(nn.Module):
 
     def packed(self, build: Callable[[], T]) -> T:
         """What `build` returned last time, unless a parameter has changed since."""
-        state = [(p.data_ptr(), p.is_inference() or p._version) for p in self.parameters()]
+        state = _versions(self)
         if self._packed is None or self._packed[0] != (state, self.allow_int16):
             with torch.autocast("cpu", enabled=False):
                 self._packed = (state, self.allow_int16), build()
@@ -48,6 +48,16 @@ class PackedModule(nn.Module):
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_packed": None}
+
+
+def _versions(module: Any) -> list[object]:
+    # `parameters()` takes longer than a short sentence's arithmetic.
+    own = [
+        (p.data_ptr(), p.is_inference() or p._version)
+        for p in module._parameters.values()
+        if p is not None
+    ]
+    return [own, *map(_versions, module._modules.values())]
 
 
 def affine(inputs: Tensor, matrix: matmul.PackedMatrix, bias: np.ndarray) -> Tensor:

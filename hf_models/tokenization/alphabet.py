@@ -28,6 +28,7 @@ class Alphabet(dict[str, int]):
 
     def __init__(self, characters: str) -> None:
         super().__init__({c: _FIRST_CHARACTER + i for i, c in enumerate(characters)})
+        self[" "] = self[" "]  # Spaces stand in for the marks, so their lookup must be quick.
         self.characters = characters
         self.size = _FIRST_CHARACTER + len(characters)
 

@@ -29,7 +29,7 @@ class TrainingSettings:
     batch_words: Count = 0
     learning_rate: Annotated[float, Gt(0)] = 0.008
     warmup: Rate = 0.04
-    weight_decay: Annotated[float, Ge(0)] = 0.05
+    weight_decay: Annotated[float, Ge(0)] = 0.02
     evaluations: Positive = 20
 
     def schedule(self, corpus_words: int) -> Schedule:

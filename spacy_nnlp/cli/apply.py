@@ -20,9 +20,9 @@ def apply(
     device: Device = "auto",
 ) -> None:
     """Tag text, printing results as the input arrives."""
-    from ..pipelines import load_pipeline
-    from ..streaming import ready_batches
-    from ..tagged_output import FORMATS, read_inputs
+    from .pipelines import load_pipeline
+    from .streaming import ready_batches
+    from .tagged_output import FORMATS, read_inputs
 
     nlp, pipe = load_pipeline(model, device)
     if isinstance(sys.stdout, io.TextIOWrapper):

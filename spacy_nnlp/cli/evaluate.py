@@ -29,7 +29,7 @@ def evaluate(
     device: Device = "auto",
 ) -> None:
     """Score a model on a corpus, with the corpus's own words and sentences."""
-    from ..pipelines import check_scorable, load_pipeline
+    from .pipelines import check_scorable, load_pipeline
 
     _, pipe = load_pipeline(model, device)
     records = pipe.task.read(file)

@@ -47,8 +47,8 @@ def train(
     from hf_models.training.schedule import TrainingSettings
     from hf_models.training.trainer import train as run_trainer
 
-    from ..output_folder import OutputFolder
-    from ..pipelines import blank_pipeline, check_scorable
+    from .output_folder import OutputFolder
+    from .pipelines import blank_pipeline, check_scorable
 
     if kind not in KINDS:
         raise InputError(f"Unknown kind of model {kind!r}; choose from {', '.join(KINDS)}.")

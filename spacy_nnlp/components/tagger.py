@@ -1,6 +1,7 @@
 """The `nnlp_tagger` component."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import Any
 
@@ -64,7 +65,7 @@ class Tagger(TaskPipe):
             attributes = {tag: _attributes(vocab, tagset.values[tag]) for tag in set(scores.tags)}
             attributes[_SPACE_ID] = _attributes(vocab, _SPACE)
             for doc in group:
-                extensions: dict[Any, Any] = doc.user_data
+                extensions = doc.user_data
                 for token in doc:
                     tag_id, confidence = (_SPACE_ID, 1.0) if token.is_space else next(predictions)
                     pos, tag, morph = attributes[tag_id]
@@ -74,20 +75,18 @@ class Tagger(TaskPipe):
                         token.tag = tag
                     if sets_morph:
                         token.morph = morph
-                    # Going through `token._` would take as long as the network does.
-                    extensions["._.", "confidence", token.idx, None] = confidence
+                    extensions[_confidence_key(token.idx)] = confidence
 
     def tagged_words(self, doc: Doc) -> list[dict[str, Any]]:
         """The words of a tagged Doc, as the transformers pipeline gives them."""
         tokens = [token for token in doc if not token.is_space]
         sentence: Mapping[str, Any] = tokens_to_sentence(tokens)
-        extensions: dict[Any, Any] = doc.user_data
         words = [
             {
                 "word": word,
                 "start": token.idx,
                 "end": token.idx + len(word),
-                "score": extensions["._.", "confidence", token.idx, None],
+                "score": doc.user_data[_confidence_key(token.idx)],
             }
             for token, word in zip(tokens, sentence["words"], strict=True)
         ]
@@ -112,6 +111,15 @@ class Tagger(TaskPipe):
             name: scores[ours] / 100 if ours in scores else None
             for ours, name in _SCORE_NAMES.items()
         }
+
+
+@lru_cache(maxsize=4096)
+def _confidence_key(offset: int) -> Any:
+    """Where spaCy keeps `token._.confidence`. Going through `token._` is slower than the network.
+
+    Docs share the keys, since making one for each token sets off the garbage collector.
+    """
+    return "._.", "confidence", offset, None
 
 
 def _attributes(vocab: Vocab, values: Mapping[Any, str]) -> tuple[int, int, MorphAnalysis]:

@@ -9,12 +9,9 @@ from hypothesis import strategies as st
 from hf_models.tokenization import WordSplitter
 from spacy_nnlp.splitting import splitting_rules
 
-PIECES = [
-    *"""don't can't a.m. U.S. e.g. z.B. l'eau aujourd'hui peut-être -t-il Dr. 10km 3.5 $ % ( ) " '
-    . , ... - -- / :) :-( <3 ; ! ? http://a.org/b?c=d me@x.org Word word ALL 's İ'de ° C""".split(),
-    *[" "] * 12,
-    *["\n", "  ", "\t", "\xa0"],
-]
+FRAGMENTS = """don't can't a.m. U.S. e.g. z.B. l'eau aujourd'hui peut-être -t-il Dr. 10km 3.5 $ %
+( ) " ' . , ... - -- / :) :-( <3 ; ! ? http://a.org/b?c=d me@x.org Word word ALL 's İ'de ° C"""
+PIECES = [*FRAGMENTS.split(), *[" "] * 12, "\n", "  ", "\t", "\xa0"]
 
 
 @cache

@@ -1,6 +1,7 @@
 """The one path from words to tags, for sentences of any number and length."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -8,13 +9,14 @@ import numpy as np
 import torch
 
 from ...tokenization import WordCharTokenizer
+from ..threads import map_in_threads
 from .modeling import TaggerForTokenClassification
 
 WINDOW = 1024
 """A longer sequence is tagged this many words at a time, so that memory stays bounded."""
 MARGIN = 64
 """Words of context that are read on each side of a window."""
-_WORDS_IN_BATCH = 4096
+_WORDS_IN_BATCH = 2048
 
 
 class Tagging(NamedTuple):
@@ -35,23 +37,18 @@ def predict(
     tokenizer: WordCharTokenizer,
     sentences: Sequence[Sequence[str]],
 ) -> Tagging:
-    tagging = Tagging([], [])
     was_training = model.training
     if was_training:
         model.eval()
     try:
-        for batch in _batches(sentences):
-            tags, scores = _tag(model, tokenizer, [window.words for window in batch])
-            start = 0
-            for words, keep_from, keep_to in batch:
-                kept = slice(start + keep_from, start + keep_to)
-                tagging.tags.extend(tags[kept])
-                tagging.scores.extend(scores[kept])
-                start += len(words)
+        parts = map_in_threads(partial(_tag, model, tokenizer), list(_batches(sentences)))
     finally:
         if was_training:
             model.train()
-    return tagging
+    return Tagging(
+        [tag for part in parts for tag in part.tags],
+        [score for part in parts for score in part.scores],
+    )
 
 
 def _batches(sentences: Sequence[Sequence[str]]) -> Iterator[list[_Window]]:
@@ -73,8 +70,9 @@ def _batches(sentences: Sequence[Sequence[str]]) -> Iterator[list[_Window]]:
 def _tag(
     model: TaggerForTokenClassification,
     tokenizer: WordCharTokenizer,
-    sequences: list[Sequence[str]],
-) -> tuple[list[int], list[float]]:
+    windows: list[_Window],
+) -> Tagging:
+    sequences = [window.words for window in windows]
     distinct: dict[str, int] = {}
     rows = [distinct.setdefault(word, len(distinct)) for word in chain.from_iterable(sequences)]
     lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
@@ -85,4 +83,8 @@ def _tag(
     )
     emissions = model.emissions(word_ids, char_ids, char_counts, lengths, word_rows)
     tags, scores = model.crf.decode(emissions, lengths)
-    return tags.tolist(), scores.tolist()
+    kept = np.ones(len(rows), bool)
+    for (words, keep_from, keep_to), start in zip(windows, lengths.cumsum() - lengths, strict=True):
+        if keep_to - keep_from < len(words):
+            kept[start : start + keep_from] = kept[start + keep_to : start + len(words)] = False
+    return Tagging(tags[kept].tolist(), scores[kept].tolist())

@@ -146,3 +146,14 @@ def test_a_newer_format_is_refused(task, tmp_path):
     task.save_pretrained(tmp_path)
     with pytest.raises(InputError, match="upgrade spacy-nnlp"):
         TaggingTask.from_pretrained(tmp_path)
+
+
+def test_threads_change_nothing(task, sentences):
+    words = [sentence["words"] for sentence in sentences] * 4
+    expected = task.predict(words)
+    torch.set_num_threads(3)
+    try:
+        assert task.predict(words) == expected
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(1)

@@ -11,7 +11,7 @@ from spacy.language import Language
 from hf_models import InputError
 from hf_models.models import KINDS
 
-from .pipe import TaskPipe
+from ..pipe import TaskPipe
 
 
 def blank_pipeline(

@@ -1,0 +1,27 @@
+"""Spreading batches over the cores, since a kernel runs on one and releases the GIL."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import torch
+
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+
+# With more, the threads only queue for the GIL between kernels.
+_MOST_THREADS = 8
+
+
+def map_in_threads(function: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
+    """Results in order, from as many threads as torch is allowed."""
+    allowed = torch.get_num_threads()
+    workers = min(allowed, len(batches), _MOST_THREADS)
+    if workers < 2:
+        return list(map(function, batches))
+    try:
+        # Left alone, each worker would start a whole team of torch's threads.
+        with ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            return list(pool.map(function, batches))
+    finally:
+        torch.set_num_threads(allowed)
