@@ -9,13 +9,13 @@ from spacy.training import Example
 from thinc.api import Adam
 from transformers import Trainer, TrainingArguments, pipeline
 
+from hf_models import TaggerConfig
 from hf_models.models import KINDS
+from hf_models.settings import settings_of
 from spacy_nnlp.corpus import corpus
 
 CORPORA = {"tagger": "sample/dev.conllu"}
-NO_NOISE = dict.fromkeys(
-    ["dropout", "weight_dropout", "word_dropout", "token_dropout", "join_rate"], 0
-)
+NO_NOISE = {name: 0 for name in settings_of(TaggerConfig) if name.endswith(("dropout", "rate"))}
 TEXTS = ["Dogs bark.", "", "\n\n", "Cats  nap,\ndon't they?", "Zoë " * 40]
 
 

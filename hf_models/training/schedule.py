@@ -27,9 +27,9 @@ class TrainingSettings:
 
     epochs: Annotated[float, Ge(0)] = 0
     batch_words: Count = 0
-    learning_rate: Annotated[float, Gt(0)] = 0.008
+    learning_rate: Annotated[float, Gt(0)] = 0.007
     warmup: Rate = 0.04
-    weight_decay: Annotated[float, Ge(0)] = 0.02
+    weight_decay: Annotated[float, Ge(0)] = 0.06
     evaluations: Positive = 20
 
     def schedule(self, corpus_words: int) -> Schedule:

@@ -30,10 +30,12 @@ class TaggerConfig(VersionedConfig):
     hidden_size: Positive = 96
     num_layers: Positive = 2
     crf_states: Positive = 64
-    dropout: Rate = 0.25
-    weight_dropout: Rate = 0.3
-    word_dropout: Rate = 0.25
-    token_dropout: Rate = 0.1
+    dropout: Rate = 0.3
+    affix_dropout: Rate = 0.5
+    char_dropout: Rate = 0.02
+    weight_dropout: Rate = 0.25
+    word_dropout: Rate = 0.2
+    token_dropout: Rate = 0.05
     join_rate: Rate = 0.7
     contraction_rate: Rate = 0.5
     precision: Literal["auto", "float32"] = "auto"

@@ -1,15 +1,18 @@
 """Building, feeding, running and scoring a tagger."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any, Self
 
 import numpy as np
+import torch
 
 from ... import metrics
 from ...corpora import TaggedSentence, read_conllu
 from ...settings import check_settings
 from ...tokenization import WordCharTokenizer
+from ...tokenization.alphabet import fold
 from ...tokenization.splitting import PUNCTUATION_RULES, SplittingRules
 from ..base import Task
 from .configuration import TaggerConfig
@@ -48,7 +51,10 @@ class TaggingTask(Task):
         )
         config.update(learn_tagset(sentences, config.crf_states))
         config.update({"vocab_size": len(tokenizer), "alphabet_size": tokenizer.alphabet.size})
-        return cls(TaggerForTokenClassification(config), tokenizer)
+        model = TaggerForTokenClassification(config)
+        counts = Counter(map(fold, words))
+        model.words.word_counts.copy_(torch.tensor([counts[word] for word in tokenizer.words]))
+        return cls(model, tokenizer)
 
     def encode(self, sentence: TaggedSentence) -> Features:
         """One sentence's inputs and labels. It also serves as a function for `Dataset.map`."""
