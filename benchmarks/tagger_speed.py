@@ -4,7 +4,10 @@ python benchmarks/tagger_speed.py OURS THEIRS dev.conllu test.conllu
 """
 
 import gc
+import os
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -96,6 +99,25 @@ def compare_speed(ours: Path, theirs: Path, warm_up: Path, test: Path, threads: 
         for _ in range(ROUNDS)
     )
     print(f"{'transformers, raw text':<34}{speed:>10,.0f}")
+    time_command(ours, corpora[1], threads)
+
+
+def time_command(model: Path, corpus: Corpus, threads: int) -> None:
+    def seconds(lines: list[str]) -> float:
+        start = time.perf_counter()
+        subprocess.run(
+            [sys.executable, "-m", "spacy_nnlp", "apply", model],
+            input="\n".join(lines).encode(),
+            stdout=subprocess.DEVNULL,
+            env={**os.environ, "OMP_NUM_THREADS": str(threads)},
+            check=True,
+        )
+        return time.perf_counter() - start
+
+    copies = 500_000 // corpus.words + 1
+    start_up = seconds(corpus.texts[:1])
+    speed = copies * corpus.words / (seconds(corpus.texts * copies) - start_up)
+    print(f"{'nnlp apply, raw text':<34}{speed:>10,.0f}  after {start_up:.1f} s of start-up")
 
 
 if __name__ == "__main__":

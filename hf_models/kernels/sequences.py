@@ -17,7 +17,10 @@ class Sequences(NamedTuple):
     lengths: np.ndarray
 
 
-def longest_first(lengths: np.ndarray) -> Sequences:
+def longest_first(lengths: np.ndarray, tokens: int) -> Sequences:
+    # The kernels do not check their indices.
+    if lengths.sum() != tokens:
+        raise ValueError(f"The sequences' lengths add up to {lengths.sum()}, not {tokens}.")
     order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
     return Sequences((lengths.cumsum() - lengths)[order], lengths[order])
 

@@ -29,17 +29,15 @@ class BiLSTM(PackedModule):
 
     def forward(self, inputs: Tensor, lengths: np.ndarray, rows: Tensor | None = None) -> Tensor:
         """With `rows`, token t reads inputs[rows[t]], and a repeated word is projected once."""
+        sequences = longest_first(lengths, (inputs if rows is None else rows).shape[0])
         if self.is_predicting(self.recurrent):
             recurrent = self.packed(lambda: [self.pack(matrix.T) for matrix in self.recurrent])
-            sequences = longest_first(lengths)
             return _recur(self.input(inputs), rows, recurrent, sequences, record=False)[0]
         if rows is not None:
             inputs = inputs[rows]
         if not self.runs_on_kernels(self.recurrent):
             return self.forward_in_torch(inputs, lengths)
-        return _Recurrence.apply(
-            self.input(inputs).float(), self._recurrent(), longest_first(lengths)
-        )
+        return _Recurrence.apply(self.input(inputs).float(), self._recurrent(), sequences)
 
     def forward_in_torch(self, inputs: Tensor, lengths: np.ndarray) -> Tensor:
         if not len(inputs):

@@ -69,7 +69,9 @@ class CRF(PackedModule):
 
     def log_partition(self, emissions: Tensor, lengths: np.ndarray) -> Tensor:
         """The log of the summed weight of all paths, added up over the sequences."""
-        return _LogPartition.apply(emissions.float(), self._bounded(), self.bounds, lengths)
+        return _LogPartition.apply(
+            emissions.float(), self._bounded(), self.bounds, self._sequences(emissions, lengths)
+        )
 
     def path_score(self, emissions: Tensor, lengths: np.ndarray, tags: np.ndarray) -> Tensor:
         """The score of the path `tags`, [tokens], added up over the sequences."""
@@ -83,7 +85,7 @@ class CRF(PackedModule):
     def decode(self, emissions: Tensor, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each token's tag on the best path, and the marginal probability of that tag."""
         chain = self.packed(lambda: _Chain(self._bounded()))
-        scores, sequences = to_numpy(emissions.float()), longest_first(lengths)
+        scores, sequences = to_numpy(emissions.float()), self._sequences(emissions, lengths)
         best = tag_states.best_in_states(scores, self.bounds)
         states = chain.viterbi(best, sequences)
         peaks = best.max(axis=1)
@@ -93,6 +95,12 @@ class CRF(PackedModule):
         share_of_state = np.exp(best[chosen] - peaks) / potentials[chosen]
         probabilities = np.minimum(marginals[chosen] * share_of_state, 1)
         return tag_states.best_tags(scores, self.bounds, states), probabilities
+
+    def _sequences(self, emissions: Tensor, lengths: np.ndarray) -> Sequences:
+        tokens, tags = emissions.shape
+        if tags != len(self.states):
+            raise ValueError(f"The CRF has {len(self.states)} tags, but got {tags} scores a token.")
+        return longest_first(lengths, tokens)
 
     def _bounded(self) -> Tensor:
         return self.transitions.float().clamp(-MAX_TRANSITION, MAX_TRANSITION)
@@ -126,9 +134,9 @@ class _LogPartition(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        ctx: Any, emissions: Tensor, transitions: Tensor, bounds: np.ndarray, lengths: np.ndarray
+        ctx: Any, emissions: Tensor, transitions: Tensor, bounds: np.ndarray, sequences: Sequences
     ) -> Tensor:
-        ctx.chain, ctx.sequences, ctx.bounds = _Chain(transitions), longest_first(lengths), bounds
+        ctx.chain, ctx.sequences, ctx.bounds = _Chain(transitions), sequences, bounds
         ctx.scores, ctx.peaks = to_numpy(emissions), to_numpy(emissions.amax(dim=1))
         ctx.potentials = tag_states.sum_in_states(ctx.scores, bounds, ctx.peaks)
         log_scales, *ctx.posterior = ctx.chain.forward_backward(ctx.potentials, ctx.sequences)

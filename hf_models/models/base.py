@@ -45,7 +45,14 @@ class Task(ABC):
                 f"{name_or_path} holds no {cls.config_class.model_type} model; "
                 "name the folder that has its config.json."
             )
-        model = cls.model_class.from_pretrained(name_or_path, **options)
+        loaded: Any = cls.model_class.from_pretrained(
+            name_or_path, output_loading_info=True, **options
+        )
+        model, report = loaded
+        if missing := sorted(report["missing_keys"]):
+            raise InputError(
+                f"{name_or_path} lacks the weights {missing[0]}; copy it again, whole."
+            )
         return cls(model, cls.tokenizer_class.from_pretrained(name_or_path, **options))
 
     def save_pretrained(self, folder: str | Path) -> None:

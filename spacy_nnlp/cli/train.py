@@ -63,6 +63,7 @@ def train(
     dev_records = task_class.read(dev) if dev else None
 
     set_seed(seed)
+    pipe.cfg["device"] = device  # For this run only; the saved config keeps "auto".
     pipe.build(list(records), nlp)
     if dev and dev_records:
         check_scorable(pipe, dev_records, dev)

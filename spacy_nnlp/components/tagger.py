@@ -9,7 +9,6 @@ from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.tokens import Doc, MorphAnalysis, Token
 from spacy.training import Example
 from spacy.vocab import Vocab
-from thinc.api import Model
 
 from hf_models.corpora.tagged import COLUMNS, NO_FEATURES, TaggedSentence
 from hf_models.models.tagger.prediction import Tagging
@@ -27,14 +26,13 @@ _SCORE_NAMES = {
     "unseen": "unseen_acc",
 }
 
+# At import, so that a component that is unpickled in a new process has it too.
+if not Token.has_extension("confidence"):
+    Token.set_extension("confidence", default=None)
+
 
 class Tagger(TaskPipe):
     """Sets whichever of `pos_`, `tag_` and `morph` its corpus had, and `token._.confidence`."""
-
-    def __init__(self, vocab: Vocab, model: Model[Any, Any], name: str, **cfg: Any) -> None:
-        super().__init__(vocab, model, name, **cfg)
-        if not Token.has_extension("confidence"):
-            Token.set_extension("confidence", default=None)
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from typing import Any, cast
 from transformers import Pipeline
 
 from ...tokenization.splitting import Span
+from ..base import choose_device
 from .prediction import Tagging
 from .task import TaggingTask
 
@@ -29,6 +30,12 @@ class SequenceTaggingPipeline(Pipeline):
     _load_image_processor: Any = False
     _load_video_processor: Any = False
     _load_feature_extractor: Any = False
+
+    def __init__(self, model: Any, **kwargs: Any) -> None:
+        # Left alone, transformers picks any accelerator, such as Apple's, over the CPU kernels.
+        if kwargs.get("device") is None and getattr(model, "hf_device_map", None) is None:
+            kwargs["device"] = choose_device("auto")
+        super().__init__(model, **kwargs)
 
     def __call__(  # type: ignore[override]
         self, inputs: str | Iterable[Text], batch_size: int | None = None

@@ -1,6 +1,7 @@
 import json
 import tracemalloc
 
+import datasets
 import pytest
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
@@ -157,3 +158,25 @@ def test_threads_change_nothing(task, sentences):
         assert torch.get_num_threads() == 3
     finally:
         torch.set_num_threads(1)
+
+
+def test_missing_weights_are_refused(task, tmp_path):
+    del task.model.crf.transitions
+    task.save_pretrained(tmp_path)
+    with pytest.raises(InputError, match=r"lacks the weights crf\.transitions"):
+        TaggingTask.from_pretrained(tmp_path)
+
+
+def test_bf16_autocast_gives_nearly_the_same_loss(task, sentences):
+    batch = task.collator(list(map(task.encode, sentences[:9])))
+    with torch.autocast("cpu"):
+        loss = task.model(**batch).loss
+    loss.backward()
+    assert loss.item() == pytest.approx(task.model(**batch).loss.item(), abs=0.01)
+
+
+def test_a_hugging_face_dataset_encodes_like_a_list(task, sentences):
+    mapped = datasets.Dataset.from_list(sentences[:9]).map(task.encode)
+    features = list(mapped.select_columns(["input_ids", "char_ids", "labels"]))
+    expected = task.collator(list(map(task.encode, sentences[:9])))
+    torch.testing.assert_close(dict(task.collator(features)), dict(expected))
