@@ -15,7 +15,7 @@ MAX_LINE_LENGTH = 10_000_000
 STANDARD_INPUT = "-"
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz")
-_UNDECODED = re.compile("[\0\udc80-\udcff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def format_suffix(path: str | Path) -> str:
@@ -45,6 +45,9 @@ def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:
                 line = ended.rstrip("\r\n")
                 if _UNDECODED.search(line):
                     raise line_error(path, number, "this is not UTF-8 text; save it as UTF-8.")
+                if "\0" in line:
+                    problem = "the line has a NUL, as UTF-16 and binary files do; save it as UTF-8."
+                    raise line_error(path, number, problem)
                 if len(line) > MAX_LINE_LENGTH:
                     problem = f"the line has over {MAX_LINE_LENGTH:,} characters; split it."
                     raise line_error(path, number, problem)

@@ -8,7 +8,7 @@ from annotated_types import Ge, Gt
 
 from ..settings import Count, Positive, Rate
 
-STEPS = 6000
+STEPS = 8000
 """The number of updates that the automatic batch size aims at."""
 ADAM_BETAS = (0.9, 0.98)
 MAX_GRADIENT_NORM = 1.0

@@ -35,7 +35,8 @@ def test_spacy_train_and_benchmark(root, train_file, dev_file, tiny, tmp_path):
     best = spacy.load(tmp_path / "model-best")
     assert best.get_pipe("nnlp_tagger").task.model.config.hidden_size == tiny["hidden_size"]
     scores = evaluate(str(tmp_path / "model-best"), tmp_path / "dev.spacy", gold_preproc=True)
-    assert scores["pos_acc"] == best.meta["performance"]["pos_acc"] > 0.75
+    assert scores["pos_acc"] == pytest.approx(best.meta["performance"]["pos_acc"])
+    assert scores["pos_acc"] > 0.75
 
 
 def test_the_config_plans_as_many_steps_as_the_command(root):

@@ -21,7 +21,7 @@ class TaggerConfig(VersionedConfig):
 
     char_dim: Positive = 32
     char_width: Annotated[int, Ge(1), Predicate(is_odd)] = 5
-    char_filters: Positive = 256
+    char_filters: Positive = 384
     spelling_dim: Positive = 128
     affix_buckets: Count = 8000
     word_dim: Count = 64
@@ -29,8 +29,8 @@ class TaggerConfig(VersionedConfig):
     max_words: Positive = 30_000
     hidden_size: Positive = 96
     num_layers: Positive = 2
-    crf_states: Positive = 64
-    dropout: Rate = 0.3
+    crf_states: Positive = 32
+    dropout: Rate = 0.33
     affix_dropout: Rate = 0.5
     char_dropout: Rate = 0.02
     weight_dropout: Rate = 0.25

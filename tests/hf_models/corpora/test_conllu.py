@@ -51,6 +51,7 @@ def test_files_as_people_save_them(tmp_path, dev_file, name, change):
         ("", "has no sentences"),
         ("# only a comment\n", "has no sentences"),
         (ROW + "2\tbark\n", "line 2: expected 10 tab-separated columns but found 2"),
+        ("\0".join(ROW), "line 1: the line has a NUL"),
         (ROW + ROW, "line 2: expected word number 2 but found '1'"),
         (ROW.replace("NOUN", "NN"), "line 1: 'NN' is not a universal part of speech"),
         (ROW.replace("Dogs", ""), "line 1: the FORM column is empty"),

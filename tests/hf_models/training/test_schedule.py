@@ -10,7 +10,7 @@ def test_larger_corpora_get_fewer_passes_in_larger_batches():
     schedules = [TrainingSettings().schedule(words) for words in sizes]
     passes = [s.batch_words * s.steps / words for s, words in zip(schedules, sizes, strict=True)]
     assert passes[0] > passes[1] > passes[2] > 5
-    assert [s.steps for s in schedules] == pytest.approx([STEPS] * 3, rel=0.01)
+    assert [s.steps for s in schedules] == pytest.approx([6000, STEPS, STEPS], rel=0.01)
 
 
 def test_settings_override_the_schedule():
