@@ -75,13 +75,15 @@ def train_theirs(train: Path, dev: Path, lang: str, output: Path) -> None:
     from spacy.training.initialize import init_nlp
     from spacy.training.loop import create_train_batches, train_while_improving
 
-    config = init_config(lang=lang, pipeline=["tagger", "morphologizer"], optimize="efficiency")
+    sentences = read_conllu(dev)
+    has_xpos = any(any(sentence["xpos"]) for sentence in sentences)
+    components = ["tagger", "morphologizer"] if has_xpos else ["morphologizer"]
+    config = init_config(lang=lang, pipeline=components, optimize="efficiency")
     for name, path in (("train", train), ("dev", dev)):
         config["corpora"][name] = {"@readers": "nnlp.Corpus.v1", "path": str(path)}
     nlp = init_nlp(config)
     settings = spacy.registry.resolve(nlp.config.interpolate()["training"])
     examples: list[Example] = list(spacy.registry.resolve(config["corpora"])["train"](nlp))
-    sentences = read_conllu(dev)
     steps = train_while_improving(
         nlp,
         settings["optimizer"],

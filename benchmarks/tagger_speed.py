@@ -18,7 +18,7 @@ import torch
 import typer
 from spacy.language import Language
 from spacy.tokens import Doc
-from transformers import pipeline
+from transformers import logging, pipeline
 
 from hf_models import read_conllu
 from hf_models.corpora.text import read_lines
@@ -78,6 +78,7 @@ def words_per_second(
 def compare_speed(ours: Path, theirs: Path, warm_up: Path, test: Path, threads: int = 1) -> None:
     """spaCy's own components run on one thread, whatever THREADS is."""
     torch.set_num_threads(threads)
+    logging.disable_progress_bar()
     corpora = Corpus(warm_up), Corpus(test)
     loaders = [
         lambda: spacy.load(theirs),
