@@ -1,6 +1,11 @@
-"""float32 activations that vectorise, which calls into the C library do not."""
+"""float32 functions that vectorise, which calls into the C library do not."""
+
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 from numpy import float32
 
 from .compilation import inline
@@ -13,6 +18,20 @@ _C0, _C1, _C2, _C3, _C4, _C5 = (
     .convert(kind=np.polynomial.Polynomial)
     .coef.astype(float32)
 )
+
+
+@intrinsic
+def maximum(typing_context: Any, left: Any, right: Any) -> Any:
+    """In a loop, `best[i] = max(best[i], x)` compiles to a masked store, which AMD runs slowly."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = args[0].type
+        function = builder.module.declare_intrinsic(
+            "llvm.maxnum", [kind], ir.FunctionType(kind, [kind, kind])
+        )
+        return builder.call(function, args)
+
+    return types.float32(types.float32, types.float32), generate
 
 
 @inline

@@ -7,6 +7,7 @@ word's length.
 
 import numpy as np
 
+from .activations import maximum
 from .compilation import kernel
 
 
@@ -39,7 +40,7 @@ def convolve_and_pool(
                 for f in range(filters):
                     peak[f] = centre - start if response[f] > best[f] else peak[f]
             for f in range(filters):
-                best[f] = max(best[f], response[f])
+                best[f] = maximum(best[f], response[f])
 
 
 @kernel

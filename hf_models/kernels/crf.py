@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .activations import maximum
 from .compilation import inline, kernel
 from .matmul import PackedMatrix, multiply
 from .sequences import GROUP, Sequences, count_running
@@ -117,7 +118,7 @@ def viterbi(
                 behind = before[i] - lead
                 if behind + advantage[leader, i] >= 0:
                     for j in range(states):
-                        now[j] = max(now[j], behind + transitions[i, j])
+                        now[j] = maximum(now[j], behind + transitions[i, j])
             for j in range(states):
                 now[j] += emissions[start + step, j]
         for step in range(length - 1, -1, -1):
