@@ -71,6 +71,7 @@ def train(
         [records, dev_records, lang, pretokenized, model_settings, training_settings, seed]
     )
     logging.disable_progress_bar()
+    logging.set_verbosity_error()
     _say(f"Training on {task_class.count_words(records):,} words, on the {place.type} device.")
     if not dev:
         _say("With no --dev there are no scores, and the last weights are kept.")
