@@ -44,7 +44,7 @@ def compare(case: str, emissions: torch.Tensor) -> None:
 
     @torch.no_grad()
     def our_paths() -> Any:
-        return torch.tensor(ours.decode(emissions.flatten(0, 1), lengths)[0])
+        return torch.tensor(ours.decode(emissions.flatten(0, 1), lengths).tags)
 
     @torch.no_grad()
     def peer_paths() -> Any:

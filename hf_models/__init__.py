@@ -3,19 +3,19 @@
 from . import metrics, models
 from .corpora import read_conllu
 from .errors import InputError
-from .models.tagger import (
-    SequenceTaggingPipeline,
-    TaggerCollator,
-    TaggerConfig,
-    TaggerForTokenClassification,
-    TaggingTask,
-)
+from .models.labelling.pipeline import SequenceTaggingPipeline
+from .models.labelling.task import TaggerCollator
+from .models.ner import NerConfig, NerForTokenClassification, NerTask
+from .models.tagger import TaggerConfig, TaggerForTokenClassification, TaggingTask
 from .tokenization import WordCharTokenizer
 
 models.register()
 
 __all__ = [
     "InputError",
+    "NerConfig",
+    "NerForTokenClassification",
+    "NerTask",
     "SequenceTaggingPipeline",
     "TaggerCollator",
     "TaggerConfig",

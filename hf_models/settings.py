@@ -15,10 +15,12 @@ Rate = Annotated[float, Ge(0), Lt(1)]
 
 
 def settings_of(owner: type) -> dict[str, Any]:
-    """The fields that users may set: those that `owner` itself declares with a constraint."""
+    """The fields that users may set: those that our own classes declare with a constraint."""
     return {
         name: annotation
-        for name, annotation in vars(owner)["__annotations__"].items()
+        for base in reversed(owner.__mro__)
+        if base.__module__.startswith(__package__)
+        for name, annotation in vars(base).get("__annotations__", {}).items()
         if typing.get_origin(annotation) in (Annotated, typing.Literal)
     }
 

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
+from thinc.types import Floats2d
 
 
 @registry.architectures("nnlp.Tagger.v1")
@@ -15,3 +17,23 @@ def tagger(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
     from .shim import wrap_task
 
     return wrap_task(TaggingTask, settings or {})
+
+
+@registry.architectures("nnlp.Ner.v1")
+def ner(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """`settings` are fields of `NerConfig`. They apply when a new model is initialized."""
+    from hf_models import NerTask
+
+    from .shim import wrap_task
+
+    return wrap_task(NerTask, settings or {})
+
+
+@registry.architectures("nnlp.CharBiLSTM.v1")
+def char_bilstm(
+    width: int = 192, settings: dict[str, Any] | None = None
+) -> Model[list[Doc], list[Floats2d]]:
+    """A tok2vec with `width` outputs. `settings` are fields of `EncoderConfig`."""
+    from .tok2vec import build_tok2vec
+
+    return build_tok2vec(width, settings or {})

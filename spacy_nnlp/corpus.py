@@ -1,23 +1,77 @@
-"""A corpus reader for `spacy train` that takes treebanks as they come."""
+"""Corpus readers for `spacy train` and the commands, which take files as they come."""
 
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, DocBin
 from spacy.training import Corpus, Example
 from spacy.util import registry
 
+if TYPE_CHECKING:
+    from hf_models.models.base import Task
+
+Reader = Callable[[Language], Iterator[Example]]
+
 
 @registry.readers("nnlp.Corpus.v1")
-def corpus(path: Path | None) -> Callable[[Language], Iterator[Example]]:
+def corpus(path: Path | None) -> Reader:
     """One example a sentence, with gold tokens, from CoNLL-U or from `.spacy` files."""
+    path = _required(path)
+    return Corpus(path, gold_preproc=True) if _holds_docs(path) else partial(_read_treebank, path)
+
+
+@registry.readers("nnlp.EntityCorpus.v1")
+def entity_corpus(path: Path | None) -> Reader:
+    """One example a sentence, with gold tokens, from any file that `nnlp train ner` reads."""
+    return partial(_read_entities, _required(path))
+
+
+def read_records(
+    task_class: "type[Task]",
+    records: Callable[[Doc], list[Any]],
+    nlp: Language,
+    paths: Iterable[Path],
+) -> list[Any]:
+    """`records` takes them from a Doc. Text that is not yet in words is split as `nlp` splits."""
+
+    def word_spans(text: str) -> list[tuple[int, int]]:
+        return [(t.idx, t.idx + len(t)) for t in nlp.tokenizer(text) if not t.is_space]
+
+    found: list[Any] = []
+    for path in paths:
+        if _holds_docs(path):
+            found += [record for doc in _read_docs(path, nlp) for record in records(doc)]
+        else:
+            found += task_class.read(path, word_spans=word_spans)
+    return found
+
+
+def _required(path: Path | None) -> Path:
     if path is None:
         raise ValueError("A corpus has no path; pass --paths.train FILE and --paths.dev FILE.")
-    if Path(path).is_dir() or Path(path).suffix == ".spacy":
-        return Corpus(path, gold_preproc=True)
-    return partial(_read_treebank, path)
+    return Path(path)
+
+
+def _holds_docs(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() == ".spacy"
+
+
+def _read_docs(path: Path, nlp: Language) -> list[Doc]:
+    from hf_models import InputError
+
+    docs: list[Doc] = []
+    for file in sorted(path.rglob("*.spacy")) if path.is_dir() else [path]:
+        try:
+            docs += DocBin().from_disk(file).get_docs(nlp.vocab)
+        except (ValueError, KeyError, TypeError, zlib.error):
+            raise InputError(f"{file} is no DocBin; write it with `spacy convert`.") from None
+    if not any(docs):
+        raise InputError(f"{path} has no Docs with words; name a corpus file.")
+    return docs
 
 
 def _read_treebank(path: Path, nlp: Language) -> Iterator[Example]:
@@ -26,4 +80,13 @@ def _read_treebank(path: Path, nlp: Language) -> Iterator[Example]:
     from .components.tagged_docs import sentence_to_doc
 
     for sentence in read_conllu(path):
+        yield Example(Doc(nlp.vocab, sentence["words"]), sentence_to_doc(nlp.vocab, sentence))
+
+
+def _read_entities(path: Path, nlp: Language) -> Iterator[Example]:
+    from hf_models import NerTask
+
+    from .components.entity_docs import doc_to_sentences, sentence_to_doc
+
+    for sentence in read_records(NerTask, doc_to_sentences, nlp, [path]):
         yield Example(Doc(nlp.vocab, sentence["words"]), sentence_to_doc(nlp.vocab, sentence))

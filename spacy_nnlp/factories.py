@@ -14,6 +14,7 @@ from thinc.api import Model
         "model": {"@architectures": "nnlp.Tagger.v1"},
         "device": "auto",
         "precision": None,
+        "n_best": 0,
     },
     default_score_weights={
         "all_tags_acc": 1.0,
@@ -29,7 +30,34 @@ def make_tagger(
     model: Model[Any, Any],
     device: str,
     precision: str | None,
+    n_best: int,
 ) -> TrainablePipe:
     from .components.tagger import Tagger
 
-    return Tagger(nlp.vocab, model, name, device=device, precision=precision)
+    return Tagger(nlp.vocab, model, name, device=device, precision=precision, n_best=n_best)
+
+
+@Language.factory(
+    "nnlp_ner",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type", "span._.confidence"],
+    default_config={
+        "model": {"@architectures": "nnlp.Ner.v1"},
+        "device": "auto",
+        "precision": None,
+        "n_best": 0,
+    },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_ner(
+    nlp: Language,
+    name: str,
+    model: Model[Any, Any],
+    device: str,
+    precision: str | None,
+    n_best: int,
+) -> TrainablePipe:
+    from .components.ner import EntityRecognizer
+
+    return EntityRecognizer(
+        nlp.vocab, model, name, device=device, precision=precision, n_best=n_best
+    )

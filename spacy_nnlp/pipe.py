@@ -13,6 +13,7 @@ from thinc.api import Model, Optimizer
 
 from hf_models.models.base import Task, choose_device
 
+from .corpus import read_records
 from .shim import TaskShim
 from .splitting import splitting_rules
 
@@ -36,9 +37,14 @@ class TaskPipe(TrainablePipe):
         """The transformers model and tokenizer, as `task.model` and `task.tokenizer`."""
         return self.shim.task
 
-    def records(self, reference: Doc) -> list[Any]:
+    @staticmethod
+    def records(doc: Doc) -> list[Any]:
         """The labelled records in a gold Doc."""
         raise NotImplementedError
+
+    def read(self, nlp: Language, *paths: Path) -> list[Any]:
+        """The records in corpus files, which may be `.spacy` files."""
+        return read_records(self.shim.task_class, self.records, nlp, paths)
 
     def prepare(self, task: Task) -> None:
         """Set up a task that was just built or loaded."""
@@ -58,7 +64,7 @@ class TaskPipe(TrainablePipe):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         validate_get_examples(get_examples, f"{self.name}.initialize")
-        self.build(self._records_of(get_examples()), nlp)
+        self.build(self.records_of(get_examples()), nlp)
 
     def update(
         self,
@@ -73,7 +79,7 @@ class TaskPipe(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, f"{self.name}.update")
-        if records := self._records_of(examples):
+        if records := self.records_of(examples):
             loss, backprop = self.model.begin_update(records)
             backprop(1.0)
             losses[self.name] += loss
@@ -81,7 +87,7 @@ class TaskPipe(TrainablePipe):
                 self.finish_update(sgd)
         return losses
 
-    def _records_of(self, examples: Iterable[Example]) -> list[Any]:
+    def records_of(self, examples: Iterable[Example]) -> list[Any]:
         return [record for example in examples for record in self.records(example.reference)]
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:

@@ -1,10 +1,15 @@
-"""The optimizer and batches of `nnlp train`, for `spacy train`."""
+"""The optimizers, batches and calibration of `nnlp train`, for `spacy train`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any
 
+from spacy.language import Language
+from spacy.training import Example
 from spacy.util import minibatch, registry
 from thinc.api import Optimizer, warmup_linear
+
+if TYPE_CHECKING:
+    from hf_models.training.schedule import TrainingSettings
 
 
 @registry.optimizers("nnlp.AdamW.v1")
@@ -16,17 +21,38 @@ def optimizer(
 ) -> Optimizer:
     """AdamW whose rate warms up and then falls to zero at `steps`. None means our default."""
     from hf_models.errors import InputError
-    from hf_models.settings import check_settings
-    from hf_models.training.schedule import ADAM_BETAS, MAX_GRADIENT_NORM, TrainingSettings
 
     if steps < 1:
         raise InputError("nnlp.AdamW.v1 plans its rate over all steps; set training.max_steps.")
-    values = {"learning_rate": learning_rate, "warmup": warmup, "weight_decay": weight_decay}
-    given = {name: value for name, value in values.items() if value is not None}
-    chosen = TrainingSettings(**check_settings(given, TrainingSettings)[0])
+    chosen = _settings(learning_rate=learning_rate, warmup=warmup, weight_decay=weight_decay)
     rates = warmup_linear(chosen.learning_rate, round(chosen.warmup * steps), steps)
-    return Optimizer(
-        cast(Any, rates),
+    return _make(Optimizer, rates, chosen)
+
+
+class AdaGrad(Optimizer):
+    """Our models step torch's AdaGrad at its settings. To spaCy's own, it is Adam."""
+
+
+@registry.optimizers("nnlp.AdaGrad.v1")
+def adagrad(learning_rate: float | None = None, weight_decay: float | None = None) -> Optimizer:
+    """AdaGrad at a constant rate. None means our default."""
+    chosen = _settings(optimizer="adagrad", learning_rate=learning_rate, weight_decay=weight_decay)
+    return _make(AdaGrad, chosen.learning_rate, chosen)
+
+
+def _settings(**values: Any) -> "TrainingSettings":
+    from hf_models.settings import check_settings
+    from hf_models.training.schedule import TrainingSettings
+
+    given = {name: value for name, value in values.items() if value is not None}
+    return TrainingSettings(**check_settings(given, TrainingSettings)[0])
+
+
+def _make(kind: type[Optimizer], rate: Any, chosen: "TrainingSettings") -> Optimizer:
+    from hf_models.training.schedule import ADAM_BETAS, MAX_GRADIENT_NORM
+
+    return kind(
+        rate,
         L2=chosen.weight_decay,
         beta1=ADAM_BETAS[0],
         beta2=ADAM_BETAS[1],
@@ -38,12 +64,32 @@ def optimizer(
 @registry.batchers("nnlp.Batcher.v1")
 def batcher(batch_words: int = 0) -> Callable[[Iterable[Any]], Iterator[list[Any]]]:
     """Batches of about `batch_words` words. Zero suits the size to the corpus."""
-    from hf_models.training.schedule import TrainingSettings
+    settings = _settings(batch_words=batch_words)
 
     def batches(examples: Iterable[Any]) -> Iterator[list[Any]]:
         listed = list(examples)
         words = max(sum(map(len, listed)), 1)
-        size = TrainingSettings(batch_words=batch_words).schedule(words).batch_words
-        return minibatch(listed, max(round(size * len(listed) / words), 1))
+        return minibatch(listed, settings.schedule(words).batch_size(words, len(listed)))
 
     return batches
+
+
+@registry.callbacks("nnlp.Calibrate.v1")
+def calibrate(corpus: Callable[[Language], Iterable[Example]]) -> Callable[[Language], Language]:
+    """For `training.before_to_disk`: fits the confidences of our components to `corpus`."""
+
+    def fit(nlp: Language) -> Language:
+        from .pipe import TaskPipe
+
+        examples = list(corpus(nlp))
+        for name, pipe in nlp.pipeline:
+            if (
+                isinstance(pipe, TaskPipe)
+                and name not in nlp.config["training"]["frozen_components"]
+            ):
+                records = pipe.records_of(examples)
+                if pipe.task.can_score(records):
+                    pipe.task.calibrate(records)
+        return nlp
+
+    return fit

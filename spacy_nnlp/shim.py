@@ -1,6 +1,5 @@
 """A thinc model around a task, so that spaCy's training loop can drive the torch model."""
 
-import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import srsly
-import torch
-from thinc.api import Model, Optimizer, Shim
+from thinc.api import Model, Optimizer
 from transformers.utils import logging
 
 from hf_models.models.base import Task
 from hf_models.settings import check_settings
-from hf_models.training.optimizer import adamw
+
+from .torch_shim import TorchShim, call_shim, no_gradient
 
 
-class TaskShim(Shim):
+class TaskShim(TorchShim):
     """Holds no task until one is built or loaded."""
 
     def __init__(self, task_class: type[Task], settings: dict[str, Any]) -> None:
@@ -25,7 +24,6 @@ class TaskShim(Shim):
         self.task_class = task_class
         self.prepare: Callable[[Any], None] | None = None
         """Called on each task that the shim takes, to place and configure it."""
-        self._process = os.getpid()
         self._pending_words = 0
 
     @property
@@ -39,6 +37,7 @@ class TaskShim(Shim):
                 "This component has no model yet; "
                 "call nlp.initialize(get_examples), or the component's from_pretrained."
             )
+        self.settle_in_process()
         return self._model
 
     @task.setter
@@ -50,13 +49,9 @@ class TaskShim(Shim):
 
     def __call__(self, inputs: Sequence[Any], is_train: bool) -> tuple[Any, Callable[..., Any]]:
         """Predictions for inputs or, in training, the summed loss of labelled records."""
-        if os.getpid() != self._process:
-            # A forked worker hangs in its parent's thread pool, and workers share the cores anyway.
-            torch.set_num_threads(1)
-            self._process = os.getpid()
         task = self.task
         if not is_train:
-            return task.predict(inputs), _no_gradient
+            return task.predict(inputs), no_gradient
         batch = task.collator(list(task.training_set(inputs))).to(task.model.device)
         loss = task.model.train()(**batch, num_items_in_batch=1).loss
         task.model.eval()
@@ -69,28 +64,10 @@ class TaskShim(Shim):
         return loss.item(), backprop
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        """Step torch's fused AdamW, several times as fast as thinc's, at thinc's settings."""
-        if not self._pending_words:
-            return
-        model = self.task.model
-        if self._optimizer is None:
-            self._optimizer = adamw(model)
-        self._optimizer.param_groups[0].update(
-            lr=optimizer.learn_rate,
-            betas=(optimizer.b1, optimizer.b2),
-            eps=optimizer.eps,
-            weight_decay=optimizer.L2,
-        )
-        # Dividing only now makes accumulated batches equal to one large batch.
-        for parameter in model.parameters():
-            if parameter.grad is not None:
-                parameter.grad /= self._pending_words
-        if optimizer.grad_clip:
-            torch.nn.utils.clip_grad_norm_(model.parameters(), optimizer.grad_clip)
-        model.train()
-        self._optimizer.step()
-        model.eval().zero_grad()
-        self._pending_words = 0
+        if self._pending_words:
+            # Dividing only now makes accumulated batches equal to one large batch.
+            self.step(self.task.model, optimizer, self._pending_words)
+            self._pending_words = 0
 
     def to_device(self, device_type: str, device_id: int) -> None:
         if self.has_task:
@@ -124,15 +101,7 @@ class TaskShim(Shim):
 
 def wrap_task(task_class: type[Task], settings: dict[str, Any]) -> Model[Any, Any]:
     shim = TaskShim(task_class, settings)
-    return Model(task_class.config_class.model_type, _forward, shims=[shim])
-
-
-def _forward(model: Model[Any, Any], inputs: Any, is_train: bool) -> tuple[Any, Any]:
-    return model.shims[0](inputs, is_train)
-
-
-def _no_gradient(_: Any) -> None:
-    raise ValueError("Predictions have no gradient; use begin_update.")
+    return Model(task_class.config_class.model_type, call_shim, shims=[shim])
 
 
 @contextmanager

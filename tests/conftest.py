@@ -20,7 +20,6 @@ TINY = {
     "affix_buckets": 500,
     "word_dim": 8,
     "hidden_size": 24,
-    "crf_states": 24,
 }
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -89,14 +88,39 @@ def python():
 
 
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory, nnlp, train_file, dev_file, tiny_options):
+def train_on_sample(tmp_path_factory, nnlp, tiny_options):
+    def train(kind, suffix, *options):
+        folder = tmp_path_factory.mktemp("trained") / kind
+        train_file, dev_file = (ROOT / "sample" / f"{name}.{suffix}" for name in ("train", "dev"))
+        files = [train_file, "--dev", dev_file, "--output", folder]
+        quick = ["--lang=en", "--set=evaluations=3", "--set=learning_rate=0.02", *tiny_options]
+        result = nnlp("train", kind, *files, *quick, *options)
+        assert result.exit_code == 0, result.output
+        return folder
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def trained(train_on_sample):
     """The folder of a small English tagger."""
-    folder = tmp_path_factory.mktemp("trained") / "tagger"
-    options = ["--lang=en", "--set=epochs=30", "--set=evaluations=3", "--set=learning_rate=0.02"]
-    files = [train_file, "--dev", dev_file, "--output", folder]
-    result = nnlp("train", "tagger", *files, *options, *tiny_options)
-    assert result.exit_code == 0, result.output
-    return folder
+    return train_on_sample("tagger", "conllu", "--set=epochs=30", "--set=crf_states=24")
+
+
+@pytest.fixture(scope="session")
+def trained_ner(train_on_sample):
+    return train_on_sample("ner", "iob2", "--set=epochs=60")
+
+
+@pytest.fixture(scope="session")
+def assert_refused():
+    def check(result, message):
+        assert result.exit_code == 1
+        assert result.stdout == ""
+        assert result.stderr.count("\n") == 1
+        assert message in result.stderr
+
+    return check
 
 
 @pytest.fixture(scope="session")

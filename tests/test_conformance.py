@@ -9,32 +9,43 @@ from spacy.training import Example
 from thinc.api import Adam
 from transformers import Trainer, TrainingArguments, pipeline
 
-from hf_models import TaggerConfig
 from hf_models.models import KINDS
 from hf_models.settings import settings_of
-from spacy_nnlp.corpus import corpus
+from spacy_nnlp.corpus import corpus, entity_corpus
 
-CORPORA = {"tagger": "sample/dev.conllu"}
-NO_NOISE = {name: 0 for name in settings_of(TaggerConfig) if name.endswith(("dropout", "rate"))}
+CORPORA = {"tagger": ("sample/dev.conllu", corpus), "ner": ("sample/dev.iob2", entity_corpus)}
 TEXTS = ["Dogs bark.", "", "\n\n", "Cats  nap,\ndon't they?", "Zoë " * 40]
 
 
 @pytest.fixture(params=KINDS)
-def kind(request):
-    return KINDS[request.param]
+def name(request):
+    return request.param
 
 
 @pytest.fixture
-def path(kind, root):
-    return root / next(CORPORA[name] for name in KINDS if KINDS[name] is kind)
+def kind(name):
+    return KINDS[name]
 
 
 @pytest.fixture
-def untrained(kind, path, tiny):
+def path(name, root):
+    return root / CORPORA[name][0]
+
+
+@pytest.fixture
+def examples(name, path):
+    return lambda nlp: list(CORPORA[name][1](path)(nlp))
+
+
+@pytest.fixture
+def untrained(kind, examples, tiny):
     """A pipeline with random weights."""
     nlp = spacy.blank("en")
-    nlp.add_pipe(kind.factory, "ours", config={"model": {"settings": {**tiny, **NO_NOISE}}})
-    nlp.initialize(lambda: corpus(path)(nlp))
+    no_noise = {
+        n: 0 for n in settings_of(kind.task.config_class) if n.endswith(("dropout", "rate"))
+    }
+    nlp.add_pipe(kind.factory, "ours", config={"model": {"settings": {**tiny, **no_noise}}})
+    nlp.initialize(lambda: examples(nlp))
     return nlp
 
 
@@ -67,7 +78,35 @@ def test_reloaded_equals_original(untrained, tmp_path):
 def test_spacy_equals_the_pipeline(kind, untrained, tmp_path):
     untrained.to_disk(tmp_path)
     theirs = pipeline(kind.pipeline_task, model=str(tmp_path / "ours"))(TEXTS)
-    assert list(map(untrained.get_pipe("ours").tagged_words, untrained.pipe(TEXTS))) == theirs
+    assert list(map(untrained.get_pipe("ours").annotations, untrained.pipe(TEXTS))) == theirs
+
+
+def test_alternatives_agree_everywhere_and_start_with_the_best(kind, untrained, tmp_path):
+    untrained.to_disk(tmp_path)
+    tag = pipeline(kind.pipeline_task, model=str(tmp_path / "ours"))
+    nlp = spacy.load(tmp_path, config={"components.ours.n_best": 3})
+    pipe, rankings = nlp.get_pipe("ours"), tag(TEXTS, n_best=3)
+    assert [doc._.get(pipe.alternatives_name) for doc in nlp.pipe(TEXTS)] == rankings
+    assert list(map(len, rankings)) == [3, 1, 1, 3, 3]
+    for ranking, best in zip(rankings, tag(TEXTS), strict=True):
+        unscored = [{key: one[key] for key in one if key != "score"} for one in best]
+        assert ranking[0][pipe.task.annotation_name] == unscored
+        assert all(ranking[0]["score"] <= one["score"] + 1e-6 for one in best)
+
+
+def test_calibration_changes_only_confidences_and_is_saved(kind, path, untrained, tmp_path):
+    task, records = untrained.get_pipe("ours").task, kind.task.read(path)
+    run_trainer(task, records[:4], tmp_path, max_steps=60, learning_rate=0.03)
+    before = task.outcomes(records[4:])
+    task.calibrate(records[4:])
+    task.save_pretrained(tmp_path)
+    after = kind.task.from_pretrained(tmp_path).outcomes(records[4:])
+    assert [outcome[:5] for outcome in after] == [outcome[:5] for outcome in before]
+
+    def wrongly_sure(outcomes):
+        return sum(outcome.confidence for outcome in outcomes if not outcome.is_right)
+
+    assert wrongly_sure(after) < 0.9 * wrongly_sure(before)
 
 
 def test_the_trainer_accumulates_to_one_large_batch(kind, path, untrained, tmp_path):
@@ -89,10 +128,10 @@ def test_the_trainer_accumulates_to_one_large_batch(kind, path, untrained, tmp_p
     assert not torch.equal(*(next(t.model.parameters()) for t in (tasks[0], original)))
 
 
-def test_spacy_accumulates_to_one_large_batch(path, untrained):
+def test_spacy_accumulates_to_one_large_batch(examples, untrained):
     copies = [pickle.loads(pickle.dumps(untrained)) for _ in range(2)]
     for nlp, size in zip(copies, (8, 3), strict=True):
-        for batch in spacy.util.minibatch(list(corpus(path)(nlp))[:8], size):
+        for batch in spacy.util.minibatch(examples(nlp)[:8], size):
             nlp.update(batch, sgd=False)
         # With a large epsilon, Adam's step shows the size of the gradient.
         nlp.get_pipe("ours").finish_update(Adam(1.0, eps=1.0, grad_clip=0))
@@ -105,9 +144,9 @@ def test_it_overfits_under_the_trainer(kind, path, untrained, tmp_path):
     assert task.evaluate(records)["score"] == 100
 
 
-def test_it_overfits_under_spacy(kind, path, untrained):
-    examples, optimizer = list(corpus(path)(untrained))[:8], Adam(0.02)
-    examples.append(Example.from_dict(untrained.make_doc(""), {}))
+def test_it_overfits_under_spacy(kind, path, examples, untrained):
+    batch, optimizer = examples(untrained)[:8], Adam(0.02)
+    batch.append(Example.from_dict(untrained.make_doc(""), {}))
     for _ in range(80):
-        untrained.update(examples, sgd=optimizer)
+        untrained.update(batch, sgd=optimizer)
     assert untrained.get_pipe("ours").task.evaluate(kind.task.read(path)[:8])["score"] == 100

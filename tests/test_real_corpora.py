@@ -33,4 +33,4 @@ def test_a_brief_run_on_french(sequoia, nnlp, tmp_path):
     lines = [line for _, line in read_lines(sequoia["dev"])]
     texts = [line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")]
     theirs = pipeline("sequence-tagging", model=str(model / "nnlp_tagger"))(texts)
-    assert list(map(nlp.get_pipe("nnlp_tagger").tagged_words, nlp.pipe(texts))) == theirs
+    assert list(map(nlp.get_pipe("nnlp_tagger").annotations, nlp.pipe(texts))) == theirs

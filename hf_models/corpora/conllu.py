@@ -44,12 +44,25 @@ def read_blocks(path: str | Path) -> Iterator[Block]:
             yield Block(_parse_sentence(path, lines), [text for _, text in lines])
 
 
-def with_tags(lines: Iterable[str], tags: Sequence[Mapping[str, str]]) -> Iterator[str]:
-    """A block's lines, with the columns named in each word's tag replaced."""
+def with_tags(
+    lines: Iterable[str], tags: Sequence[Mapping[str, str]], misc: Sequence[list[str]]
+) -> Iterator[str]:
+    """A block's lines, with the columns named in each word's tag replaced.
+
+    A word's `misc` items, which mark its entity, replace any such in its last column.
+    """
     for line in lines:
         fields = line.split("\t")
         if fields[0].strip().isdecimal():
-            tag = tags[int(fields[0]) - 1]
+            tag, items = tags[int(fields[0]) - 1], misc[int(fields[0]) - 1]
+            if items:
+                old = fields[9].strip().split("|")
+                kept = [
+                    i
+                    for i in old
+                    if i not in ("_", "") and not i.startswith(("NE=", "NEConfidence="))
+                ]
+                fields[9] = "|".join(kept + items)
             fields[3:6] = [
                 tag.get(name, old) for name, old in zip(COLUMNS, fields[3:], strict=False)
             ]

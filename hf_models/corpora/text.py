@@ -4,7 +4,7 @@ import lzma
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import smart_open
@@ -13,6 +13,9 @@ from ..errors import InputError
 
 MAX_LINE_LENGTH = 10_000_000
 STANDARD_INPUT = "-"
+
+WordSpans = Callable[[str], list[tuple[int, int]]]
+"""Finds where each word of a text starts and ends."""
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz")
 _UNDECODED = re.compile("[\udc80-\udcff]")

@@ -25,7 +25,9 @@ class CharCNN(PackedModule):
     def forward(self, chars: Tensor, counts: Tensor) -> Tensor:
         weight = self.embedding.weight
         if self.is_predicting(weight):
-            table = self.packed(lambda: to_numpy(self._responses(weight)))
+            table = self.packed(
+                lambda: to_numpy(self._responses(weight)), weight, self.convolution.weight
+            )
             return _pool(table, to_numpy(chars), to_numpy(counts), record=False)[0]
         if not self.runs_on_kernels(weight):
             return self.forward_in_torch(chars, counts)

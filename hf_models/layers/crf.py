@@ -1,21 +1,20 @@
 """A linear-chain conditional random field (Lafferty, McCallum and Pereira 2001)."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..kernels import crf, matmul, tag_states
+from ..kernels import n_best
 from ..kernels.sequences import Sequences, longest_first
+from ..labels import IGNORED_LABEL
+from .chain import FORBIDDEN, Chain, Decoding, Posterior
 from .packed import PackedModule, to_numpy
 
 MAX_TRANSITION = 15.0
 """Transition scores are held within this bound, under which float32 sums cannot underflow."""
-
-_SKIPPED = -100
 
 
 class CRF(PackedModule):
@@ -23,17 +22,23 @@ class CRF(PackedModule):
 
     Tags that belong to one state share their transition scores. `state_sizes` gives the number
     of consecutive tags in each state; with all ones, every pair of tags has its own score.
+    `allowed`, booleans shaped like `transitions`, rules out the moves where it is False. Unless
+    they are `learnt`, transitions stay at zero, which leaves a softmax for each token.
 
     Methods take emissions, [tokens, tags], and lengths, [sequences]. The dynamic programs run on
     the CPU, wherever the tensors are.
     """
 
-    def __init__(self, state_sizes: Sequence[int]) -> None:
+    def __init__(
+        self, state_sizes: Sequence[int], allowed: np.ndarray | None = None, learnt: bool = True
+    ) -> None:
         super().__init__()
         self.bounds = np.cumsum([0, *state_sizes])
         self.states = np.repeat(np.arange(len(state_sizes)), state_sizes)
         # From a row's state to a column's. The last of each is the edge of the sequence.
-        self.transitions = nn.Parameter(torch.zeros(len(state_sizes) + 1, len(state_sizes) + 1))
+        zeros = torch.zeros(len(state_sizes) + 1, len(state_sizes) + 1)
+        self.transitions = nn.Parameter(zeros) if learnt else nn.Buffer(zeros)
+        self.allowed = allowed
 
     def loss(
         self,
@@ -49,14 +54,14 @@ class CRF(PackedModule):
         sums over those.
         """
         ids, tags = to_numpy(labels), len(self.states)
-        kept = ids != _SKIPPED
+        kept = ids != IGNORED_LABEL
         if not kept.all():
             sequence = np.repeat(np.arange(len(lengths)), lengths)
             lengths = np.bincount(sequence[kept], minlength=len(lengths))
             emissions, ids = emissions[torch.from_numpy(kept)], ids[kept]
         limit = tags + (0 if tag_sets is None else len(tag_sets))
         if ((ids < 0) | (ids >= limit)).any():
-            raise ValueError(f"Labels must be from 0 to {limit - 1}, or {_SKIPPED}.")
+            raise ValueError(f"Labels must be from 0 to {limit - 1}, or {IGNORED_LABEL}.")
         is_set = ids >= tags
         if tag_sets is None or not is_set.any():
             gold = self.path_score(emissions, lengths, ids)
@@ -82,19 +87,31 @@ class CRF(PackedModule):
         columns = torch.from_numpy(tags[:, None]).to(emissions.device)
         return emissions.float().gather(1, columns).sum() + moves.sum()
 
-    def decode(self, emissions: Tensor, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each token's tag on the best path, and the marginal probability of that tag."""
-        chain = self.packed(lambda: _Chain(self._bounded()))
-        scores, sequences = to_numpy(emissions.float()), self._sequences(emissions, lengths)
-        best = tag_states.best_in_states(scores, self.bounds)
-        states = chain.viterbi(best, sequences)
-        peaks = best.max(axis=1)
-        potentials = tag_states.sum_in_states(scores, self.bounds, peaks)
-        marginals = chain.forward_backward(potentials, sequences)[1]
-        chosen = np.arange(len(states)), states
-        share_of_state = np.exp(best[chosen] - peaks) / potentials[chosen]
-        probabilities = np.minimum(marginals[chosen] * share_of_state, 1)
-        return tag_states.best_tags(scores, self.bounds, states), probabilities
+    def decode(self, emissions: Tensor, lengths: np.ndarray, temperature: float = 1.0) -> Decoding:
+        """The best path, with probabilities under all scores divided by `temperature`."""
+        scores, chain = self._tempered(emissions, temperature)
+        return Decoding(scores, self._sequences(emissions, lengths), self.bounds, chain)
+
+    def best_paths(
+        self, emissions: Tensor, lengths: np.ndarray, count: int, temperature: float = 1.0
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The `count` best ways to tag all the sequences, [paths, tokens], and their probabilities.
+
+        There are fewer where fewer are possible.
+        """
+        scores, chain = self._tempered(emissions, temperature)
+        sequences = self._sequences(emissions, lengths)
+        opens = np.zeros(len(scores), bool)
+        opens[sequences.starts] = True
+        paths, totals = n_best.best_paths(scores, opens, self.states, chain.scores, count)
+        log_partition = Posterior(scores, sequences, self.bounds, chain).log_partition
+        return paths, np.minimum(np.exp(totals - log_partition), 1)
+
+    def _tempered(self, emissions: Tensor, temperature: float) -> tuple[np.ndarray, Chain]:
+        chain = self.packed(
+            lambda: Chain(to_numpy(self._bounded(temperature))), self.transitions, key=temperature
+        )
+        return emissions.float().numpy(force=True) * np.float32(1 / temperature), chain
 
     def _sequences(self, emissions: Tensor, lengths: np.ndarray) -> Sequences:
         tokens, tags = emissions.shape
@@ -102,31 +119,13 @@ class CRF(PackedModule):
             raise ValueError(f"The CRF has {len(self.states)} tags, but got {tags} scores a token.")
         return longest_first(lengths, tokens)
 
-    def _bounded(self) -> Tensor:
-        return self.transitions.float().clamp(-MAX_TRANSITION, MAX_TRANSITION)
-
-
-class _Chain:
-    """One set of transition scores, laid out for the kernels."""
-
-    def __init__(self, transitions: Tensor) -> None:
-        scores = to_numpy(transitions)
-        self.moves = scores[:-1, :-1].copy()
-        self.edges = scores[-1, :-1].copy(), scores[:-1, -1].copy()
-        self.weights = np.exp(self.moves)
-        self.packed = matmul.pack(self.weights), matmul.pack(self.weights.T), *np.exp(self.edges)
-
-    @cached_property
-    def advantage(self) -> np.ndarray:
-        return np.stack([(self.moves - row).max(axis=1) for row in self.moves])
-
-    def viterbi(self, emissions: np.ndarray, sequences: Sequences) -> np.ndarray:
-        return crf.viterbi(emissions, sequences, self.moves, self.advantage, *self.edges)
-
-    def forward_backward(
-        self, potentials: np.ndarray, sequences: Sequences
-    ) -> tuple[np.ndarray, ...]:
-        return crf.forward_backward(potentials, sequences, *self.packed)
+    def _bounded(self, temperature: float = 1.0) -> Tensor:
+        scores = self.transitions.float().clamp(-MAX_TRANSITION, MAX_TRANSITION)
+        if temperature != 1:
+            scores = (scores / temperature).clamp(-MAX_TRANSITION, MAX_TRANSITION)
+        if self.allowed is None:
+            return scores
+        return scores.masked_fill(torch.from_numpy(~self.allowed).to(scores.device), FORBIDDEN)
 
 
 class _LogPartition(torch.autograd.Function):
@@ -136,25 +135,14 @@ class _LogPartition(torch.autograd.Function):
     def forward(
         ctx: Any, emissions: Tensor, transitions: Tensor, bounds: np.ndarray, sequences: Sequences
     ) -> Tensor:
-        ctx.chain, ctx.sequences, ctx.bounds = _Chain(transitions), sequences, bounds
-        ctx.scores, ctx.peaks = to_numpy(emissions), to_numpy(emissions.amax(dim=1))
-        ctx.potentials = tag_states.sum_in_states(ctx.scores, bounds, ctx.peaks)
-        log_scales, *ctx.posterior = ctx.chain.forward_backward(ctx.potentials, ctx.sequences)
-        return emissions.new_tensor((log_scales + ctx.peaks).sum(dtype=np.float64))
+        chain, peaks = Chain(to_numpy(transitions)), to_numpy(emissions.amax(dim=1))
+        ctx.posterior = Posterior(to_numpy(emissions), sequences, bounds, chain, peaks)
+        return emissions.new_tensor(ctx.posterior.log_partition)
 
     @staticmethod
     def backward(ctx: Any, d_total: Tensor) -> tuple[Tensor, Tensor, None, None]:
-        marginals, leaving, arriving = ctx.posterior
-        starts, lengths = ctx.sequences
-        factors = marginals / ctx.potentials
-        tag_counts = tag_states.share_among_tags(ctx.scores, ctx.bounds, ctx.peaks, factors)
-        move_counts = np.zeros((len(ctx.bounds),) * 2, np.float32)
-        pairs = torch.from_numpy(leaving).T @ torch.from_numpy(arriving)
-        move_counts[:-1, :-1] = pairs.numpy() * ctx.chain.weights
-        move_counts[-1, :-1] = marginals[starts].sum(axis=0)
-        move_counts[:-1, -1] = marginals[starts + lengths - 1].sum(axis=0)
         d_emissions, d_transitions = (
             torch.from_numpy(counts).to(d_total.device).mul_(d_total)
-            for counts in (tag_counts, move_counts)
+            for counts in (ctx.posterior.tag_counts(), ctx.posterior.move_counts())
         )
         return d_emissions, d_transitions, None, None

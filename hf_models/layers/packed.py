@@ -31,12 +31,15 @@ class PackedModule(nn.Module):
     def pack(self, matrix: Tensor) -> matmul.PackedMatrix:
         return matmul.pack(matrix.numpy(force=True), self.allow_int16 and HAS_FAST_INT16)
 
-    def packed(self, build: Callable[[], T]) -> T:
-        """What `build` returned last time, unless a parameter has changed since."""
-        state = _versions(self)
-        if self._packed is None or self._packed[0] != (state, self.allow_int16):
+    def packed(self, build: Callable[[], T], *sources: Tensor, key: object = None) -> T:
+        """What `build` returned last time, unless its sources or `key` have changed since."""
+        versions = [
+            (source.data_ptr(), source.is_inference() or source._version) for source in sources
+        ]
+        state = versions, self.allow_int16, key
+        if self._packed is None or self._packed[0] != state:
             with torch.autocast("cpu", enabled=False):
-                self._packed = (state, self.allow_int16), build()
+                self._packed = state, build()
         result: T = self._packed[1]
         return result
 
@@ -50,25 +53,19 @@ class PackedModule(nn.Module):
         return {**super().__getstate__(), "_packed": None}
 
 
-def _versions(module: Any) -> list[object]:
-    # `parameters()` takes longer than a short sentence's arithmetic.
-    own = [
-        (p.data_ptr(), p.is_inference() or p._version)
-        for p in module._parameters.values()
-        if p is not None
-    ]
-    return [own, *map(_versions, module._modules.values())]
-
-
-def affine(inputs: Tensor, matrix: matmul.PackedMatrix, bias: np.ndarray) -> Tensor:
-    out = np.empty((inputs.shape[0], matmul.padded(len(bias))), np.float32)
-    matmul.affine(to_numpy(inputs), matrix, bias, out)
-    return torch.from_numpy(out[:, : len(bias)])
+def set_precision(network: nn.Module, precision: str) -> None:
+    """Predict in int16 on CPUs where that is faster ("auto"), or always in "float32"."""
+    if precision not in ("auto", "float32"):
+        raise ValueError(f"Unknown precision {precision!r}; choose auto or float32.")
+    for module in network.modules():
+        if isinstance(module, PackedModule):
+            module.allow_int16 = precision == "auto"
 
 
 class Affine(PackedModule):
     """[rows, inputs] -> [rows, outputs]. It predicts with packed weights."""
 
+    weight: Tensor
     bias: Tensor
 
     def matrix(self) -> Tensor:
@@ -76,10 +73,14 @@ class Affine(PackedModule):
         raise NotImplementedError
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if self.is_predicting(self.bias):
-            packed = self.packed(lambda: (self.pack(self.matrix().T), to_numpy(self.bias)))
-            return affine(inputs, *packed)
-        return nn.functional.linear(inputs, self.matrix(), self.bias)
+        if not self.is_predicting(self.bias):
+            return nn.functional.linear(inputs, self.matrix(), self.bias)
+        matrix, bias = self.packed(
+            lambda: (self.pack(self.matrix().T), to_numpy(self.bias)), self.weight, self.bias
+        )
+        out = np.empty((inputs.shape[0], matmul.padded(len(bias))), np.float32)
+        matmul.affine(to_numpy(inputs), matrix, bias, out)
+        return torch.from_numpy(out[:, : len(bias)])
 
 
 class Projection(Affine):

@@ -5,7 +5,11 @@ from typing import Any
 
 from ..errors import InputError
 
-_CLASSES = {"tag_accuracy": "TagAccuracy"}
+_CLASSES = {
+    "calibration_error": "CalibrationError",
+    "entity_f1": "EntityF1",
+    "tag_accuracy": "TagAccuracy",
+}
 
 
 def load(name: str, **options: Any) -> Any:

@@ -6,7 +6,9 @@ from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokeni
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from .base import Task
-from .tagger import SequenceTaggingPipeline, TaggingTask
+from .labelling.pipeline import SequenceTaggingPipeline
+from .ner import NerTask
+from .tagger import TaggingTask
 
 
 class Kind(NamedTuple):
@@ -25,6 +27,13 @@ KINDS = {
         SequenceTaggingPipeline,
         "nnlp_tagger",
     ),
+    "ner": Kind(
+        NerTask,
+        AutoModelForTokenClassification,
+        "sequence-tagging",
+        SequenceTaggingPipeline,
+        "nnlp_ner",
+    ),
 }
 
 
@@ -34,6 +43,8 @@ def register() -> None:
         AutoConfig.register(config.model_type, config)
         AutoTokenizer.register(config, kind.task.tokenizer_class)
         kind.auto_class.register(config, kind.task.model_class)
+    # Kinds share pipelines, and transformers warns of one that is registered twice.
+    for kind in {kind.pipeline_task: kind for kind in KINDS.values()}.values():
         PIPELINE_REGISTRY.register_pipeline(
             kind.pipeline_task, kind.pipeline_class, pt_model=kind.auto_class, type="text"
         )

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Self
 import torch
 from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
+from ..corpora.text import WordSpans
 from ..errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class VersionedConfig(PreTrainedConfig):
@@ -22,6 +23,8 @@ class VersionedConfig(PreTrainedConfig):
                 f"This model has format version {self.format_version}, and this release reads "
                 f"up to {FORMAT_VERSION}; upgrade spacy-nnlp."
             )
+        # Version 2 only added fields, whose defaults describe a model of version 1.
+        self.format_version = FORMAT_VERSION
         super().__post_init__(**kwargs)
 
 
@@ -61,8 +64,8 @@ class Task(ABC):
 
     @staticmethod
     @abstractmethod
-    def read(*paths: str | Path) -> Sequence[Any]:
-        """The records in corpus files."""
+    def read(*paths: str | Path, word_spans: WordSpans | None = None) -> Sequence[Any]:
+        """The records in corpus files. `word_spans` splits any text that is not yet in words."""
 
     @staticmethod
     @abstractmethod
@@ -94,6 +97,10 @@ class Task(ABC):
     @abstractmethod
     def evaluate(self, records: Sequence[Any]) -> dict[str, float]:
         """Scores on labelled records. The one to maximise is named "score"."""
+
+    @abstractmethod
+    def calibrate(self, records: Sequence[Any]) -> None:
+        """Fit what is fitted on the dev set once the weights are final."""
 
 
 def choose_device(name: str) -> torch.device:

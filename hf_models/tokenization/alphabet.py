@@ -46,6 +46,19 @@ class Alphabet(dict[str, int]):
         return ids, counts
 
 
+class OpenAlphabet(Alphabet):
+    """Every character has an id, by its code point, so no corpus is needed. Some share one."""
+
+    def __init__(self, buckets: int) -> None:
+        self._buckets = buckets
+        super().__init__("")
+        self.size += buckets
+
+    def __missing__(self, character: str) -> int:
+        self[character] = number = _FIRST_CHARACTER + ord(character) % self._buckets
+        return number
+
+
 def _case(word: str) -> int:
     if word == word.lower():
         return _LOWER

@@ -13,11 +13,11 @@ import numpy as np
 from transformers import BatchEncoding, PreTrainedTokenizer
 
 from ..errors import InputError
+from ..labels import IGNORED_LABEL
 from .alphabet import Alphabet, fold
 from .splitting import PUNCTUATION_RULES, Span, SplittingRules, WordSplitter
 
 PADDING_ID, UNKNOWN_ID = 0, 1
-IGNORED_LABEL = -100
 # Folded words are in lower case, so no text can be mistaken for these.
 _SPECIAL_WORDS = ["[PAD]", "[UNK]"]
 _MIN_CHARACTER_COUNT = 3
@@ -83,6 +83,9 @@ class WordCharTokenizer(PreTrainedTokenizer):
         """Whether the training corpus had this very form."""
         return _checksum(word) in self._seen
 
+    def word_id(self, word: str) -> int:
+        return self._ids.get(fold(word), UNKNOWN_ID)
+
     def word_spans(self, text: str) -> list[Span]:
         return self._splitter.spans(text)
 
@@ -116,7 +119,7 @@ class WordCharTokenizer(PreTrainedTokenizer):
         return [text[start:end] for start, end in self.word_spans(text)]
 
     def _convert_token_to_id(self, token: str) -> int:
-        return self._ids.get(fold(token), UNKNOWN_ID)
+        return self.word_id(token)
 
     def _convert_id_to_token(self, index: int) -> str:
         return self.words[index]

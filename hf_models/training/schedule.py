@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from annotated_types import Ge, Gt
 
@@ -14,11 +14,21 @@ ADAM_BETAS = (0.9, 0.98)
 MAX_GRADIENT_NORM = 1.0
 
 _MIN_BATCH_WORDS = 200
+# AdaGrad's are those of Labeau, Löser and Allauzen 2015.
+_OPTIMIZER_DEFAULTS = {
+    "adamw": {"learning_rate": 0.007, "warmup": 0.04, "weight_decay": 0.06},
+    "adagrad": {"learning_rate": 0.05, "warmup": 0.0, "weight_decay": 0.0},
+}
+_OPTIMIZERS_OWN = -1.0
 
 
 class Schedule(NamedTuple):
     batch_words: int
     steps: int
+
+    def batch_size(self, corpus_words: int, records: int) -> int:
+        """The layers see no padding, so records of any lengths can be drawn at random."""
+        return max(round(self.batch_words * records / corpus_words), 1)
 
 
 @dataclass(frozen=True)
@@ -27,10 +37,21 @@ class TrainingSettings:
 
     epochs: Annotated[float, Ge(0)] = 0
     batch_words: Count = 0
-    learning_rate: Annotated[float, Gt(0)] = 0.007
-    warmup: Rate = 0.04
-    weight_decay: Annotated[float, Ge(0)] = 0.06
+    optimizer: Literal["adamw", "adagrad"] = "adamw"
+    learning_rate: Annotated[float, Gt(0)] = _OPTIMIZERS_OWN
+    warmup: Rate = _OPTIMIZERS_OWN
+    weight_decay: Annotated[float, Ge(0)] = _OPTIMIZERS_OWN
     evaluations: Positive = 20
+
+    def __post_init__(self) -> None:
+        for name, default in _OPTIMIZER_DEFAULTS[self.optimizer].items():
+            if getattr(self, name) == _OPTIMIZERS_OWN:
+                object.__setattr__(self, name, default)
+
+    @property
+    def rate_falls(self) -> bool:
+        """AdaGrad's steps shrink by themselves, so its rate is held."""
+        return self.optimizer != "adagrad"
 
     def schedule(self, corpus_words: int) -> Schedule:
         """A corpus a hundred times as large gets a tenth of the passes, in larger batches."""

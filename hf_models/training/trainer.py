@@ -10,7 +10,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 from transformers.trainer import TRAINER_STATE_NAME
 
 from ..models.base import Task
-from .optimizer import adamw
+from .optimizer import make_optimizer
 from .schedule import MAX_GRADIENT_NORM, TrainingSettings
 
 
@@ -42,19 +42,20 @@ def train(
 ) -> None:
     """Train `task.model`, going on from the last checkpoint in `checkpoints` if there is one.
 
-    The model ends with the weights that scored best on `dev_records`, or else the last ones.
+    The model ends with the weights that scored best on `dev_records`, or else the last ones,
+    and is calibrated on them.
     """
     words = task.count_words(records)
-    batch_words, steps = settings.schedule(words)
-    interval = math.ceil(steps / settings.evaluations)
+    schedule = settings.schedule(words)
+    interval = math.ceil(schedule.steps / settings.evaluations)
     has_dev = dev_records is not None
     arguments = TrainingArguments(
         output_dir=str(checkpoints),
         use_cpu=device.type == "cpu",
         seed=seed,
-        max_steps=steps,
-        # The layers see no padding, so sentences of any lengths can be drawn at random.
-        per_device_train_batch_size=max(round(batch_words * len(records) / words), 1),
+        max_steps=schedule.steps,
+        per_device_train_batch_size=schedule.batch_size(words, len(records)),
+        lr_scheduler_type="linear" if settings.rate_falls else "constant_with_warmup",
         warmup_steps=settings.warmup,
         max_grad_norm=MAX_GRADIENT_NORM,
         eval_strategy="steps" if has_dev else "no",
@@ -72,7 +73,12 @@ def train(
     # Several GPUs would mean DataParallel, which only slows a model this small.
     arguments._n_gpu = min(arguments.n_gpu, 1)
     task.model.to(device)
-    optimizer = adamw(task.model, lr=settings.learning_rate, weight_decay=settings.weight_decay)
+    optimizer = make_optimizer(
+        settings.optimizer,
+        task.model,
+        lr=settings.learning_rate,
+        weight_decay=settings.weight_decay,
+    )
     trainer = _TaskTrainer(
         task.model,
         arguments,
@@ -87,6 +93,8 @@ def train(
     last = last_checkpoint(checkpoints)
     trainer.train(resume_from_checkpoint=str(last) if last else None)
     task.model.eval()
+    if dev_records is not None:
+        task.calibrate(dev_records)
 
 
 def last_checkpoint(checkpoints: Path) -> Path | None:

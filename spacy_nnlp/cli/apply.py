@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 import typer
@@ -12,24 +13,41 @@ from .options import Device, ModelFolder
 def apply(
     model: ModelFolder,
     file: Annotated[
-        str, typer.Argument(help="A text a line, or a .conllu file. - is standard input.")
+        str, typer.Argument(help="A text a line, or a .conllu or .iob2 file. - is standard input.")
     ] = "-",
     output_format: Annotated[
-        Literal["text", "conllu", "jsonl"], typer.Option("--format", help="What to print.")
+        Literal["text", "conllu", "jsonl", "html"], typer.Option("--format", help="What to print.")
     ] = "text",
+    n_best: Annotated[
+        int | None, typer.Option(metavar="N", help="Print the N likeliest ways to tag each text.")
+    ] = None,
     device: Device = "auto",
 ) -> None:
-    """Tag text, printing results as the input arrives."""
-    from .pipelines import load_pipeline
-    from .streaming import ready_batches
-    from .tagged_output import FORMATS, read_inputs
+    """Tag text or find its entities, printing results as the input arrives."""
+    from hf_models import InputError
+    from hf_models.models.labelling.task import check_n_best
 
-    nlp, pipe = load_pipeline(model, device)
+    from .output_formats import FORMATS, Result
+    from .pipelines import load_pipeline
+    from .sources import read_sources
+    from .streaming import ready_batches
+
+    if n_best is not None:
+        check_n_best(n_best)
+        if output_format not in ("text", "jsonl"):
+            raise InputError(f"{output_format} holds one tagging; use --format text or jsonl.")
+    nlp, pipes = load_pipeline(model, device=device, n_best=n_best or 0)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    render = FORMATS[output_format]
-    for batch in ready_batches(read_inputs(file), nlp.batch_size):
-        docs = nlp.pipe(source.to_doc(nlp) for source in batch)
-        for source, doc in zip(batch, docs, strict=True):
-            sys.stdout.write(render(source, doc, pipe.tagged_words(doc)))
-        sys.stdout.flush()
+    ranked = [pipe.alternatives_name for pipe in pipes if n_best]
+
+    def results() -> Iterator[Result]:
+        for batch in ready_batches(read_sources(file), nlp.batch_size):
+            docs = nlp.pipe(source.to_doc(nlp) for source in batch)
+            for source, doc in zip(batch, docs, strict=True):
+                annotations = {pipe.task.annotation_name: pipe.annotations(doc) for pipe in pipes}
+                yield Result(source, doc, annotations, {name: doc._.get(name) for name in ranked})
+            sys.stdout.flush()
+
+    sys.stdout.writelines(FORMATS[output_format](results()))
+    sys.stdout.flush()

@@ -9,6 +9,7 @@ from safetensors import SafetensorError
 from spacy.language import Language
 
 from hf_models import InputError
+from hf_models.corpora.text import format_suffix
 from hf_models.models import KINDS
 
 from ..pipe import TaskPipe
@@ -28,8 +29,8 @@ def blank_pipeline(
     return nlp, nlp.add_pipe(factory, config={"model": {"settings": settings}})
 
 
-def load_pipeline(folder: Path, device: str) -> tuple[Language, Any]:
-    """A saved pipeline, and our component in it."""
+def load_pipeline(folder: Path, **settings: Any) -> tuple[Language, list[Any]]:
+    """A saved pipeline, and our components in it, each with these settings."""
     if not (folder / "config.cfg").is_file():
         raise InputError(
             f"{folder} is not a spaCy pipeline, since it has no config.cfg; "
@@ -40,13 +41,20 @@ def load_pipeline(folder: Path, device: str) -> tuple[Language, Any]:
     ours = [n for n in config["nlp"]["pipeline"] if config["components"][n]["factory"] in factories]
     if not ours:
         raise InputError(f"{folder} has no nnlp component; train one with `nnlp train`.")
+    overrides = {f"components.{name}.{key}": settings[key] for name in ours for key in settings}
     try:
-        nlp = spacy.load(folder, config={f"components.{name}.device": device for name in ours})
+        nlp = spacy.load(folder, config=overrides)
     except (SafetensorError, ValueError) as error:
         if isinstance(error, InputError):
             raise
         raise InputError(f"Cannot load {folder}: {error}. Copy it again, whole.") from None
-    return nlp, nlp.get_pipe(ours[-1])
+    return nlp, list(map(nlp.get_pipe, ours))
+
+
+def pipe_for(corpus: Path, pipes: list[Any]) -> Any:
+    """The last component that reads such a file: a tagger for CoNLL-U, and otherwise NER."""
+    wanted = "words" if format_suffix(corpus) == ".conllu" else "entities"
+    return ([pipe for pipe in pipes if pipe.task.annotation_name == wanted] or pipes)[-1]
 
 
 def check_scorable(pipe: TaskPipe, records: Sequence[Any], path: Path) -> None:

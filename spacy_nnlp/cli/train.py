@@ -10,11 +10,12 @@ from .options import Device
 
 
 def train(
-    kind: Annotated[str, typer.Argument(help="The kind of model: tagger.")],
-    files: Annotated[list[Path], typer.Argument(help="Training corpora, in CoNLL-U.")],
+    kind: Annotated[str, typer.Argument(help="The kind of model: tagger or ner.")],
+    files: Annotated[list[Path], typer.Argument(help="Training corpora.")],
     output: Annotated[Path, typer.Option(metavar="DIR", help="Where to save the pipeline.")],
     dev: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Chooses the best checkpoint.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Chooses the best checkpoint, and calibrates it."),
     ] = None,
     lang: Annotated[
         str, typer.Option(help="The spaCy language whose tokenizer splits raw text.")
@@ -59,8 +60,8 @@ def train(
     place = choose_device(device)
     folder = OutputFolder(output, overwrite=overwrite, resume=resume)
     nlp, pipe = blank_pipeline(KINDS[kind].factory, lang, pretokenized, model_settings)
-    records = task_class.read(*files)
-    dev_records = task_class.read(dev) if dev else None
+    records = pipe.read(nlp, *files)
+    dev_records = pipe.read(nlp, dev) if dev else None
 
     set_seed(seed)
     pipe.cfg["device"] = device  # For this run only; the saved config keeps "auto".
@@ -74,7 +75,7 @@ def train(
     logging.set_verbosity_error()
     _say(f"Training on {task_class.count_words(records):,} words, on the {place.type} device.")
     if not dev:
-        _say("With no --dev there are no scores, and the last weights are kept.")
+        _say("With no --dev there are no scores or calibration, and the last weights are kept.")
     settings = TrainingSettings(**training_settings)
     with ProgressReport() as report:
         run_trainer(

@@ -1,6 +1,6 @@
 """The `nnlp_tagger` component."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import Any
@@ -10,10 +10,10 @@ from spacy.tokens import Doc, MorphAnalysis, Token
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from hf_models.corpora.tagged import COLUMNS, NO_FEATURES, TaggedSentence
-from hf_models.models.tagger.prediction import Tagging
+from hf_models.corpora.tagged import COLUMNS, NO_FEATURES
+from hf_models.models.tagger.task import Tagging
 
-from ..pipe import TaskPipe
+from .labelling import LabellingPipe, add_alternatives
 from .tagged_docs import doc_to_sentences, feats_to_morph, tokens_to_sentence, word_tokens
 
 _SPACE = {"upos": "SPACE", "xpos": "_SP", "feats": NO_FEATURES}
@@ -29,10 +29,15 @@ _SCORE_NAMES = {
 # At import, so that a component that is unpickled in a new process has it too.
 if not Token.has_extension("confidence"):
     Token.set_extension("confidence", default=None)
+add_alternatives("tag_alternatives", "words")
 
 
-class Tagger(TaskPipe):
+class Tagger(LabellingPipe):
     """Sets whichever of `pos_`, `tag_` and `morph` its corpus had, and `token._.confidence`."""
+
+    alternatives_name = "tag_alternatives"
+    score_heading = "All tags"
+    records = staticmethod(doc_to_sentences)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -41,20 +46,16 @@ class Tagger(TaskPipe):
 
     def prepare(self, task: Any) -> None:
         super().prepare(task)
-        task.model.set_precision(self.cfg["precision"] or task.model.config.precision)
         # Other processes send Docs back with only the hashes of some of these strings.
         for values in (*task.model.tagset.values, _SPACE):
             _attributes(self.vocab, values)
 
-    def records(self, reference: Doc) -> list[TaggedSentence]:
-        return doc_to_sentences(reference)
-
-    def predict(self, docs: Iterable[Doc]) -> Tagging:
+    def predict_best(self, docs: Sequence[Doc]) -> Tagging:
         sentences = [[t.text for t in tokens] for doc in docs for tokens in word_tokens(doc)]
         tagging: Tagging = self.model.predict(sentences)
         return tagging
 
-    def set_annotations(self, docs: Iterable[Doc], scores: Tagging) -> None:
+    def set_best(self, docs: Sequence[Doc], scores: Tagging) -> None:
         tagset = self.task.model.tagset
         sets_pos, sets_tag, sets_morph = (column in tagset.columns for column in COLUMNS)
         predictions = zip(*scores, strict=True)
@@ -75,7 +76,7 @@ class Tagger(TaskPipe):
                         token.morph = morph
                     extensions[_confidence_key(token.idx)] = confidence
 
-    def tagged_words(self, doc: Doc) -> list[dict[str, Any]]:
+    def annotations(self, doc: Doc) -> list[dict[str, Any]]:
         """The words of a tagged Doc, as the transformers pipeline gives them."""
         tokens = [token for token in doc if not token.is_space]
         sentence: Mapping[str, Any] = tokens_to_sentence(tokens)

@@ -19,13 +19,6 @@ def train(nnlp, dev_file, tmp_path, tiny_options):
     return run
 
 
-def assert_refused(result, message):
-    assert result.exit_code == 1
-    assert result.stdout == ""
-    assert result.stderr.count("\n") == 1
-    assert message in result.stderr
-
-
 def weights(folder):
     return (folder / "nnlp_tagger" / "model.safetensors").read_bytes()
 
@@ -40,18 +33,20 @@ def weights(folder):
         ("--dev=missing.conllu", "Cannot read missing.conllu"),
     ],
 )
-def test_bad_options_get_one_line_and_write_nothing(train, tmp_path, option, message):
+def test_bad_options_get_one_line_and_write_nothing(
+    train, tmp_path, option, message, assert_refused
+):
     assert_refused(train(option), message)
     assert not any(tmp_path.iterdir())
 
 
-def test_bad_corpora_get_one_line(train, write_conllu):
+def test_bad_corpora_get_one_line(train, write_conllu, assert_refused):
     assert_refused(train(corpus=write_conllu()), "has no sentences")
     assert_refused(train(corpus=write_conllu(["1 a X", "3 b X"])), "line 2")
     assert_refused(train("--dev", write_conllu(["1 a"])), "none of the labels")
 
 
-def test_a_model_is_replaced_only_when_asked(train, tmp_path):
+def test_a_model_is_replaced_only_when_asked(train, tmp_path, assert_refused):
     assert train().exit_code == 0
     first = weights(tmp_path / "model")
     assert_refused(train("--seed=1"), "--overwrite")
@@ -62,14 +57,16 @@ def test_a_model_is_replaced_only_when_asked(train, tmp_path):
 
 
 @pytest.mark.parametrize("folder", ["model", "model.partial"])
-def test_other_folders_are_never_replaced(train, tmp_path, folder):
+def test_other_folders_are_never_replaced(train, tmp_path, folder, assert_refused):
     (tmp_path / folder).mkdir()
     (tmp_path / folder / "thesis.txt").write_text("mine")
     assert_refused(train("--overwrite"), "choose another --output")
     assert (tmp_path / folder / "thesis.txt").read_text() == "mine"
 
 
-def test_an_interrupted_run_leaves_no_model_and_resumes(train, tmp_path, monkeypatch):
+def test_an_interrupted_run_leaves_no_model_and_resumes(
+    train, tmp_path, monkeypatch, assert_refused
+):
     def interrupt(self, args, state, control, **_):
         if state.global_step > 0.6 * state.max_steps:
             raise KeyboardInterrupt
@@ -103,7 +100,7 @@ def test_pretokenized_is_remembered(train, tmp_path):
     assert [token.text for token in spacy.load(tmp_path / "model")("don't go.")] == ["don't", "go."]
 
 
-def test_evaluate(nnlp, trained, dev_file):
+def test_evaluate(nnlp, trained, dev_file, assert_refused):
     scores = json.loads(nnlp("evaluate", trained, dev_file, "--json").stdout)
     assert scores["upos"] >= scores["score"] > 75
     assert f"{scores['score']:.2f}" in nnlp("evaluate", trained, dev_file).stdout.splitlines()[0]

@@ -12,13 +12,21 @@ TWO_PROCESSES = """
 import multiprocessing, sys, spacy, torch
 
 def describe(docs):
-    return [[(t.pos_, t.tag_, str(t.morph), t._.confidence) for t in doc] for doc in docs]
+    return [
+        (
+            [(t.pos_, t.tag_, str(t.morph), t._.confidence) for t in doc],
+            [(span.start, span.end, span.label_, span._.confidence) for span in doc.ents],
+            doc._.entity_alternatives,
+        )
+        for doc in docs
+    ]
 
 if __name__ == "__main__":
     nlp = spacy.load(sys.argv[1])
+    nlp.add_pipe("nnlp_ner", config={"n_best": 2}).from_pretrained(sys.argv[2])
     torch.set_num_threads(2)
     torch.ones(1000, 1000).exp()
-    texts = ["Dogs bark.", "", "\\n\\n", " ".join(f"w{i}" for i in range(9000))] * 2
+    texts = ["Anna met Omar.", "", "\\n\\n", " ".join(f"w{i}" for i in range(9000))] * 2
     expected = describe(nlp.pipe(texts))
     for method in {"fork", "spawn"} & set(multiprocessing.get_all_start_methods()):
         multiprocessing.set_start_method(method, force=True)
@@ -52,9 +60,9 @@ def test_sentence_boundaries_are_used(nlp):
     assert [token._.confidence for token in doc] == apart
 
 
-def test_two_processes_after_a_threaded_call(trained, python, tmp_path):
+def test_two_processes_after_a_threaded_call(trained, trained_ner, python, tmp_path):
     (tmp_path / "main.py").write_text(TWO_PROCESSES)
-    assert python(tmp_path / "main.py", trained) == "same\n"
+    assert python(tmp_path / "main.py", trained, trained_ner / "nnlp_ner") == "same\n"
 
 
 def test_memory_zones(nlp):

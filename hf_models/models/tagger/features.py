@@ -1,27 +1,12 @@
-"""From tagged sentences to the batches that the model trains on."""
+"""Tagged sentences as the model trains on them."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from typing import Any
-
-import numpy as np
-from transformers import BatchEncoding
 
 from ...corpora.tagged import COLUMNS, CONTENT_UPOS, Contraction, TaggedSentence
 from ...tokenization import WordCharTokenizer
-
-Features = dict[str, np.ndarray]
-
-
-@dataclass
-class TaggerCollator:
-    """Pads the features that `TaggingTask.encode` gives."""
-
-    tokenizer: WordCharTokenizer
-
-    def __call__(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
-        return self.tokenizer.pad(features, return_tensors="pt")
+from ..labelling.task import Features
 
 
 class TrainingSet(Sequence[Features]):

@@ -20,8 +20,11 @@ _BETWEEN_FEATURES = re.compile(r"[|;]")
 
 
 class Tagset:
+    allowed = None  # Any tag may follow any other.
+
     def __init__(self, config: TaggerConfig) -> None:
         labels = cast(dict[int, str], config.id2label)
+        self.state_sizes = config.state_sizes
         self.columns = cast(tuple[Column, ...], tuple(config.columns))
         self.tags = [tuple(labels[i].split(_SEPARATOR)) for i in range(len(labels))]
         self.values = [dict(zip(self.columns, tag, strict=True)) for tag in self.tags]

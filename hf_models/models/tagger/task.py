@@ -1,90 +1,116 @@
-"""Building, feeding, running and scoring a tagger."""
+"""Reading, running and scoring a tagger."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
 from ... import metrics
 from ...corpora import TaggedSentence, read_conllu
-from ...settings import check_settings
-from ...tokenization import WordCharTokenizer
-from ...tokenization.alphabet import fold
-from ...tokenization.splitting import PUNCTUATION_RULES, SplittingRules
-from ..base import Task
+from ...corpora.tagged import tags_of
+from ...corpora.text import WordSpans
+from ..labelling.calibration import Outcome
+from ..labelling.passage import Passage
+from ..labelling.prediction import Batch, map_batches
+from ..labelling.task import Annotations, LabellingTask
 from .configuration import TaggerConfig
-from .features import Features, TaggerCollator, TrainingSet
+from .features import TrainingSet
 from .modeling import TaggerForTokenClassification
-from .prediction import Tagging, predict
 from .tagset import learn_tagset
 
 
-class TaggingTask(Task):
+class Tagging(NamedTuple):
+    """For all the words, end to end: the id of each one's tag, and its marginal probability."""
+
+    tags: list[int]
+    scores: list[float]
+
+
+class TaggingTask(LabellingTask):
     config_class = TaggerConfig
     model_class = TaggerForTokenClassification
-    tokenizer_class = WordCharTokenizer
+    annotation_name = "words"
     model: TaggerForTokenClassification
-    tokenizer: WordCharTokenizer
-
-    read = staticmethod(read_conllu)
 
     @staticmethod
-    def count_words(records: Sequence[TaggedSentence]) -> int:
-        return sum(len(sentence["words"]) for sentence in records)
+    def read(*paths: str | Path, word_spans: WordSpans | None = None) -> list[TaggedSentence]:
+        return read_conllu(*paths)
 
-    @classmethod
-    def build(
-        cls,
-        records: Iterable[TaggedSentence],
-        splitting_rules: SplittingRules | None = PUNCTUATION_RULES,
-        **settings: Any,
-    ) -> Self:
-        (chosen,) = check_settings(settings, TaggerConfig)
-        sentences, config = list(records), TaggerConfig(**chosen)
-        words = [word for sentence in sentences for word in sentence["words"]]
-        words += [c["form"] for sentence in sentences for c in sentence.get("contractions") or ()]
-        tokenizer = WordCharTokenizer.from_words(
-            words, config.min_word_count, config.max_words, splitting_rules
-        )
-        config.update(learn_tagset(sentences, config.crf_states))
-        config.update({"vocab_size": len(tokenizer), "alphabet_size": tokenizer.alphabet.size})
-        model = TaggerForTokenClassification(config)
-        counts = Counter(map(fold, words))
-        model.words.word_counts.copy_(torch.tensor([counts[word] for word in tokenizer.words]))
-        return cls(model, tokenizer)
+    @staticmethod
+    def _count_forms(sentences: Sequence[TaggedSentence]) -> Counter[str]:
+        contractions = Counter(c["form"] for s in sentences for c in s.get("contractions") or ())
+        return LabellingTask._count_forms(sentences) + contractions
 
-    def encode(self, sentence: TaggedSentence) -> Features:
-        """One sentence's inputs and labels. It also serves as a function for `Dataset.map`."""
-        word_ids, char_ids, _ = self.tokenizer.encode_words(sentence["words"])
-        labels = np.array(self.model.tagset.labels(sentence), np.int32)
-        return {"input_ids": word_ids, "char_ids": char_ids.astype(np.int32), "labels": labels}
+    @staticmethod
+    def _learn_tags(sentences: Sequence[TaggedSentence], config: TaggerConfig) -> dict[str, Any]:
+        return learn_tagset(sentences, config.crf_states if config.output_layer == "crf" else 1)
 
     def training_set(self, records: Sequence[TaggedSentence]) -> TrainingSet:
         return TrainingSet(records, self.encode, self.tokenizer, self.model.config.contraction_rate)
 
-    @property
-    def collator(self) -> TaggerCollator:
-        return TaggerCollator(self.tokenizer)
-
     def predict(self, inputs: Sequence[Sequence[str]]) -> Tagging:
         """Tag lists of words. `model.tagset.values` gives the column values of a tag id."""
-        return predict(self.model, self.tokenizer, inputs)
+        tagging = Tagging([], [])
+        for tags, scores in map_batches(self._decode, self.model, self.tokenizer, inputs):
+            tagging.tags.extend(tags)
+            tagging.scores.extend(scores)
+        return tagging
+
+    def _decode(self, batch: Batch) -> Tagging:
+        temperature = self.model.config.confidence_temperature
+        decoding = self.model.crf.decode(batch.emissions, batch.lengths, temperature)
+        return Tagging(decoding.tags[batch.kept].tolist(), decoding.marginals[batch.kept].tolist())
+
+    def annotate(self, passages: Sequence[Passage]) -> list[Annotations]:
+        values: Any = self.model.tagset.values
+        sentences = [words for passage in passages for words in self.sentences(passage)]
+        predictions = zip(*self.predict(sentences), strict=True)
+        return [
+            [
+                {"word": text[start:end], "start": start, "end": end, "score": score, **values[tag]}
+                for (start, end), (tag, score) in zip(spans, predictions, strict=False)
+            ]
+            for text, spans, *_ in passages
+        ]
+
+    def _describe(self, passage: Passage, path: np.ndarray) -> Annotations:
+        values: Any = self.model.tagset.values
+        return [
+            {"word": passage.text[start:end], "start": start, "end": end, **values[tag]}
+            for (start, end), tag in zip(passage.spans, path.tolist(), strict=True)
+        ]
+
+    def outcomes(self, records: Sequence[TaggedSentence]) -> list[Outcome]:
+        return list(self._outcomes(records))
+
+    def _outcomes(self, records: Sequence[TaggedSentence]) -> Iterator[Outcome]:
+        tagset = self.model.tagset
+        predictions = zip(*self.predict([sentence["words"] for sentence in records]), strict=True)
+        for sentence in records:
+            golds = tags_of(sentence, tagset.columns)
+            for i, (gold, (tag, score)) in enumerate(zip(golds, predictions, strict=False)):
+                if any(gold):
+                    # Where the corpus does not know a column, the model is taken at its word.
+                    found = tagset.tags[tag]
+                    known = [value or guess for value, guess in zip(gold, found, strict=True)]
+                    yield Outcome(
+                        sentence["words"], i, i + 1, " ".join(known), " ".join(found), score
+                    )
 
     def evaluate(self, records: Sequence[TaggedSentence]) -> dict[str, float]:
         sentences = [sentence["words"] for sentence in records]
         tags = iter(self.predict(sentences).tags)
-        return self.score([self._columns(list(islice(tags, len(s)))) for s in sentences], records)
+        return self._score_paths([list(islice(tags, len(s))) for s in sentences], records)
 
-    def metrics_for(self, records: Sequence[TaggedSentence]) -> Callable[[Any], dict[str, float]]:
-        """The Trainer's `compute_metrics` for an evaluation set that was encoded from `records`.
-
-        Label ids would not do as references, since a tag that training never saw has no id.
-        """
-        return lambda output: self.score(
-            [self._columns(row[row >= 0]) for row in output.predictions], records
+    def _score_paths(
+        self, paths: Sequence[Any], records: Sequence[TaggedSentence]
+    ) -> dict[str, float]:
+        columns, values = self.model.tagset.columns, self.model.tagset.values
+        return self.score(
+            [{c: [values[t][c] for t in tags] for c in columns} for tags in paths], records
         )
 
     def can_score(self, records: Sequence[TaggedSentence]) -> bool:
@@ -102,7 +128,3 @@ class TaggingTask(Task):
             unseen=[[not self.tokenizer.has_seen(word) for word in s["words"]] for s in records],
         )
         return result
-
-    def _columns(self, tags: Sequence[int]) -> dict[str, list[str]]:
-        tagset = self.model.tagset
-        return {column: [tagset.values[tag][column] for tag in tags] for column in tagset.columns}

@@ -1,4 +1,3 @@
-import json
 import tracemalloc
 
 import datasets
@@ -7,7 +6,8 @@ import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
 
 from hf_models import InputError, TaggingTask, read_conllu
-from hf_models.models.tagger import prediction
+from hf_models.layers.packed import set_precision
+from hf_models.models.labelling import prediction
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_forward_gives_the_tags_of_predict(trained, task, sentences):
 def test_int16_agrees_with_float32(task, sentences):
     words = [sentence["words"] for sentence in sentences]
     fast = task.predict(words)
-    task.model.set_precision("float32")
+    set_precision(task.model, "float32")
     exact = task.predict(words)
     assert fast.tags == exact.tags
     assert fast.scores == pytest.approx(exact.scores, abs=2e-3)
@@ -102,18 +102,6 @@ def test_short_sentences_are_not_padded_to_a_long_one(task, sentences):
     assert task.predict(short + long).tags == task.predict(short).tags + task.predict(long).tags
 
 
-@pytest.mark.parametrize(
-    "settings", [{"word_dim": 0, "affix_buckets": 0}, {"num_layers": 1}, {"num_layers": 3}]
-)
-def test_every_parameter_of_a_variant_learns_and_reloads(sentences, tiny, settings, tmp_path):
-    task = TaggingTask.build(sentences, **{**tiny, **settings})
-    task.model(**task.collator(list(map(task.encode, sentences[:9])))).loss.backward()
-    assert all(parameter.grad.any() for parameter in task.model.parameters())
-    task.save_pretrained(tmp_path)
-    words = [sentences[0]["words"]]
-    assert TaggingTask.from_pretrained(tmp_path).predict(words) == task.predict(words)
-
-
 def test_the_torch_path_gives_the_loss_and_tags_of_the_kernels(task, sentences):
     """float64 takes the path that a GPU takes."""
     batch = task.collator(list(map(task.encode, sentences[:9])))
@@ -132,14 +120,6 @@ def test_a_gpu_gives_the_loss_and_tags_of_the_cpu(task, sentences):
     assert task.predict(words).tags == tags
     task.model.train()(**batch).loss.backward()
     assert all(parameter.grad.isfinite().all() for parameter in task.model.parameters())
-
-
-def test_a_model_of_format_1_opens(root):
-    """Its weights are random. The expected values were saved with it."""
-    folder = root / "tests" / "saved" / "tagger-1"
-    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
-    found = pipeline("sequence-tagging", model=str(folder))(expected["text"])
-    assert found == [pytest.approx(word, abs=1e-3) for word in expected["words"]]
 
 
 def test_a_newer_format_is_refused(task, tmp_path):

@@ -1,0 +1,54 @@
+"""The network's settings and their defaults. They are described in docs/model.md."""
+
+from typing import Annotated, Literal
+
+from annotated_types import Ge, Predicate
+
+from ...settings import Count, Positive, Rate
+from ..base import VersionedConfig
+
+
+def is_odd(number: int) -> bool:
+    return number % 2 == 1
+
+
+class EncoderConfig(VersionedConfig):
+    """From spellings to a vector for each word in its context."""
+
+    char_encoder: Literal["cnn", "rnn", "none"] = "cnn"
+    char_dim: Positive = 32
+    char_width: Annotated[int, Ge(1), Predicate(is_odd)] = 5
+    char_filters: Positive = 384
+    char_hidden_size: Positive = 64
+    spelling_dim: Positive = 128
+    affix_buckets: Count = 8000
+    context: Literal["bilstm", "birnn", "elman", "window"] = "bilstm"
+    window_size: Count = 2
+    hidden_size: Positive = 96
+    num_layers: Positive = 2
+    dropout: Rate = 0.33
+    affix_dropout: Rate = 0.5
+    char_dropout: Rate = 0.02
+    weight_dropout: Rate = 0.25
+    token_dropout: Rate = 0.05
+    precision: Literal["auto", "float32"] = "auto"
+
+    alphabet_size: int = 0
+
+
+class LabellerConfig(EncoderConfig):
+    keys_to_ignore_at_inference = ["logits"]  # noqa: RUF012 - the Trainer then collects `tags`
+
+    network: Literal["neural", "linear"] = "neural"
+    output_layer: Literal["crf", "softmax"] = "crf"
+    word_dim: Count = 64
+    min_word_count: Positive = 2
+    max_words: Positive = 30_000
+    word_dropout: Rate = 0.2
+    join_rate: Rate = 0.7
+
+    # Read off the training corpus, as is id2label.
+    vocab_size: int = 0
+    feature_pairs: int = 0
+    # Fitted on the dev set.
+    confidence_temperature: float = 1.0

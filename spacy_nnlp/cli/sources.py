@@ -1,0 +1,38 @@
+"""What `nnlp apply` reads."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from hf_models.corpora.conllu import read_blocks
+from hf_models.corpora.iob import read_iob
+from hf_models.corpora.text import format_suffix, read_lines
+
+
+class Source(NamedTuple):
+    """A line of text, or a corpus's sentence, whose words are taken as they are."""
+
+    text: str
+    words: list[str] | None = None
+    treebank_lines: list[str] | None = None
+
+    def to_doc(self, nlp: Language) -> Doc:
+        if self.words is None:
+            # `make_doc` has a limit on length that suits parsers; the reader has its own.
+            return nlp.tokenizer(self.text)
+        return Doc(nlp.vocab, self.words)
+
+
+def read_sources(path: str) -> Iterator[Source]:
+    suffix = format_suffix(path)
+    if suffix == ".conllu":
+        return (_from_words(block.sentence["words"], block.lines) for block in read_blocks(path))
+    if suffix in (".conll", ".iob", ".iob2", ".bio"):
+        return (_from_words(sentence["words"]) for sentence in read_iob(path))
+    return (Source(line) for _, line in read_lines(path))
+
+
+def _from_words(words: list[str], lines: list[str] | None = None) -> Source:
+    return Source(" ".join(words), words, lines)

@@ -1,0 +1,49 @@
+"""What any torch module needs to live inside a thinc model."""
+
+import os
+from typing import Any
+
+import torch
+from thinc.api import Model, Optimizer, Shim
+
+from hf_models.training.optimizer import make_optimizer
+
+from .recipe import AdaGrad
+
+
+class TorchShim(Shim):
+    def __init__(self, model: Any, config: dict[str, Any] | None = None) -> None:
+        super().__init__(model, config)
+        self._process = os.getpid()
+
+    def settle_in_process(self) -> None:
+        if os.getpid() != self._process:
+            # A forked worker hangs in its parent's thread pool, and workers share the cores anyway.
+            torch.set_num_threads(1)
+            self._process = os.getpid()
+
+    def step(self, module: torch.nn.Module, optimizer: Optimizer, divisor: int = 1) -> None:
+        """Step torch's fused optimizer, several times as fast as thinc's, at thinc's settings."""
+        name = "adagrad" if isinstance(optimizer, AdaGrad) else "adamw"
+        if self._optimizer is None:
+            self._optimizer = make_optimizer(name, module)
+        group = self._optimizer.param_groups[0]
+        group.update(lr=optimizer.learn_rate, weight_decay=optimizer.L2)
+        if name == "adamw":
+            group.update(betas=(optimizer.b1, optimizer.b2), eps=optimizer.eps)
+        for parameter in module.parameters():
+            if parameter.grad is not None:
+                parameter.grad /= divisor
+        if optimizer.grad_clip:
+            torch.nn.utils.clip_grad_norm_(module.parameters(), optimizer.grad_clip)
+        module.train()
+        self._optimizer.step()
+        module.eval().zero_grad()
+
+
+def call_shim(model: Model[Any, Any], inputs: Any, is_train: bool) -> tuple[Any, Any]:
+    return model.shims[0](inputs, is_train)
+
+
+def no_gradient(_: Any) -> None:
+    raise ValueError("Predictions have no gradient; use begin_update.")
