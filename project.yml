@@ -1,7 +1,8 @@
 title: spacy-nnlp
 description: >
-  Train, score and package a tagger. The assets are three Universal Dependencies 2.16 treebanks,
-  each under the licence in its own repository.
+  Train, score and package a tagger or an entity recogniser. The assets are three Universal
+  Dependencies 2.16 treebanks and Universal NER's Danish corpus, each under the licence in its own
+  repository.
 
 vars:
   # A folder that holds <treebank>-{train,dev,test}.conllu, plain or gzipped.
@@ -9,6 +10,11 @@ vars:
   treebank: ud_english_ewt/en_ewt-ud
   lang: en
   name: tagger
+  # For the ner workflow, the same folder holds <entities>-{train,dev,test}.<ner_suffix>.
+  entities: uner_danish_ddt/da_ddt-ud
+  ner_suffix: iob2
+  ner_lang: da
+  ner_name: ner
   version: "0.1.0"
   # 0 suits the schedule to the corpus.
   epochs: 0
@@ -45,16 +51,26 @@ assets:
   - dest: assets/ud_french_sequoia/fr_sequoia-ud-test.conllu
     url: https://raw.githubusercontent.com/UniversalDependencies/UD_French-Sequoia/f5b049600c89d2cf15ebbec860f75d703884d32b/fr_sequoia-ud-test.conllu
     checksum: "cd00903569177b97a42bf4e4b7143db3"
+  - dest: assets/uner_danish_ddt/da_ddt-ud-train.iob2
+    url: https://raw.githubusercontent.com/UniversalNER/UNER_Danish-DDT/983c4cdc09f8ece6069d2b692b60dc4b3649ec6e/da_ddt-ud-train.iob2
+    checksum: "697a7437a8b1469ebadd3a4447d44cab"
+  - dest: assets/uner_danish_ddt/da_ddt-ud-dev.iob2
+    url: https://raw.githubusercontent.com/UniversalNER/UNER_Danish-DDT/983c4cdc09f8ece6069d2b692b60dc4b3649ec6e/da_ddt-ud-dev.iob2
+    checksum: "c0954a11ab10897938b25e9d99b65877"
+  - dest: assets/uner_danish_ddt/da_ddt-ud-test.iob2
+    url: https://raw.githubusercontent.com/UniversalNER/UNER_Danish-DDT/983c4cdc09f8ece6069d2b692b60dc4b3649ec6e/da_ddt-ud-test.iob2
+    checksum: "6da5233922350a6b2b56b536a4ad659a"
 
 workflows:
   tagger: [prepare-treebank, train-tagger, evaluate-tagger, package-tagger]
+  ner: [prepare-entities, train-ner, evaluate-ner, package-ner]
 
 commands:
   - name: prepare-treebank
     help: Verify the treebank's checksums and copy it into corpus/
     no_skip: true
     script:
-      - python scripts/prepare_treebank.py "${vars.corpora}" "${vars.treebank}" corpus/${vars.lang}
+      - python scripts/prepare_corpus.py "${vars.corpora}" "${vars.treebank}" corpus/${vars.lang}
     outputs:
       - corpus/${vars.lang}/train.conllu
       - corpus/${vars.lang}/dev.conllu
@@ -96,3 +112,55 @@ commands:
       - training/${vars.lang}_${vars.name}
     outputs_no_cache:
       - packages/${vars.lang}_${vars.name}-${vars.version}/dist
+
+  - name: prepare-entities
+    help: Verify the entity corpus's checksums and copy it into corpus/
+    no_skip: true
+    script:
+      - >-
+        python scripts/prepare_corpus.py "${vars.corpora}" "${vars.entities}"
+        corpus/${vars.ner_lang} --suffix ${vars.ner_suffix}
+    outputs:
+      - corpus/${vars.ner_lang}/train.${vars.ner_suffix}
+      - corpus/${vars.ner_lang}/dev.${vars.ner_suffix}
+      - corpus/${vars.ner_lang}/test.${vars.ner_suffix}
+
+  - name: train-ner
+    help: Train an entity recogniser, and choose and calibrate it on the dev set
+    script:
+      - >-
+        python -m spacy_nnlp train ner corpus/${vars.ner_lang}/train.${vars.ner_suffix}
+        --dev corpus/${vars.ner_lang}/dev.${vars.ner_suffix} --lang ${vars.ner_lang}
+        --output training/${vars.ner_lang}_${vars.ner_name}
+        --set epochs=${vars.epochs} --${vars.mode}
+    deps:
+      - corpus/${vars.ner_lang}/train.${vars.ner_suffix}
+      - corpus/${vars.ner_lang}/dev.${vars.ner_suffix}
+    outputs:
+      - training/${vars.ner_lang}_${vars.ner_name}
+
+  - name: evaluate-ner
+    help: Score the entity recogniser on the test set, and write a page on its errors
+    script:
+      - >-
+        python -m spacy_nnlp evaluate training/${vars.ner_lang}_${vars.ner_name}
+        corpus/${vars.ner_lang}/test.${vars.ner_suffix}
+        --output metrics/${vars.ner_lang}_${vars.ner_name}.json
+        --report metrics/${vars.ner_lang}_${vars.ner_name}.html
+    deps:
+      - training/${vars.ner_lang}_${vars.ner_name}
+      - corpus/${vars.ner_lang}/test.${vars.ner_suffix}
+    outputs:
+      - metrics/${vars.ner_lang}_${vars.ner_name}.json
+      - metrics/${vars.ner_lang}_${vars.ner_name}.html
+
+  - name: package-ner
+    help: Build the entity recogniser into a package that pip can install
+    script:
+      - >-
+        python -m spacy package training/${vars.ner_lang}_${vars.ner_name} packages
+        --name ${vars.ner_name} --version ${vars.version} --build wheel --force
+    deps:
+      - training/${vars.ner_lang}_${vars.ner_name}
+    outputs_no_cache:
+      - packages/${vars.ner_lang}_${vars.ner_name}-${vars.version}/dist

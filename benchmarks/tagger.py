@@ -6,28 +6,24 @@ It needs a quiet machine, and a Unix. Runs that are already in the work folder a
 """
 
 import json
-import os
-import re
-import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import Annotated, Any
 
 import spacy
 import typer
+from peers import MAX_EPOCHS, efficiency_config
+from runs import evaluate_ours, train_ours, treebank_files
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from tagger_speed import FLOAT32, compare_speed
+from speed import compare_speed, load_float32
 
 from hf_models import metrics, read_conllu
 from hf_models.corpora import TaggedSentence
 from spacy_nnlp.components.tagged_docs import tokens_to_sentence
 
-PEER_MAX_EPOCHS = 25
 SENTENCES_IN_DOC = 50
-_SCORE_ROW = re.compile(r"\s*\d+/\d+\s")
 
 
 def main(
@@ -35,59 +31,34 @@ def main(
     lang: Annotated[str, typer.Option()],
     work: Annotated[Path, typer.Option(help="A folder for the models and their logs.")],
 ) -> None:
-    prefix = Path(treebank)
-    train, dev, test = (
-        next(prefix.parent.glob(f"{prefix.name}-{split}.conllu*"))
-        for split in ("train", "dev", "test")
-    )
+    train, dev, test = treebank_files(treebank)
     work.mkdir(parents=True, exist_ok=True)
     ours, theirs = work / "ours", work / "spacy"
     if not theirs.with_suffix(".json").exists():
         train_theirs(train, dev, lang, theirs)
-    if not ours.with_suffix(".json").exists():
-        train_ours(train, dev, lang, ours)
+    train_ours("tagger", train, dev, lang, ours)
     compare_training(ours, theirs)
     compare_accuracy(ours, theirs, read_conllu(test))
+    print(f"Our calibration error: {evaluate_ours(ours, test)['calibration_error']:.2f} of 100")
     compare_speed(ours, theirs, dev, test)
-
-
-def train_ours(train: Path, dev: Path, lang: str, output: Path) -> None:
-    """Run the command as a user would. Its clock includes start-up."""
-    command = [sys.executable, "-m", "spacy_nnlp", "train", "tagger", str(train)]
-    command += [f"--dev={dev}", f"--lang={lang}", f"--output={output}", "--overwrite"]
-    start, curve = time.perf_counter(), []
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        for line in process.stderr or ():
-            sys.stderr.write(line)
-            if _SCORE_ROW.match(line):
-                curve.append((time.perf_counter() - start, float(line.split()[4])))
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("Training failed.")
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    log = {"curve": curve, "seconds": time.perf_counter() - start, "peak_mb": megabytes}
-    output.with_suffix(".json").write_text(json.dumps(log))
 
 
 def train_theirs(train: Path, dev: Path, lang: str, output: Path) -> None:
     """spaCy's `efficiency` config and its own loop. Its clock leaves out start-up and reading."""
-    from spacy.cli.init_config import init_config
     from spacy.training.initialize import init_nlp
     from spacy.training.loop import create_train_batches, train_while_improving
 
     sentences = read_conllu(dev)
     has_xpos = any(any(sentence["xpos"]) for sentence in sentences)
     components = ["tagger", "morphologizer"] if has_xpos else ["morphologizer"]
-    config = init_config(lang=lang, pipeline=components, optimize="efficiency")
-    for name, path in (("train", train), ("dev", dev)):
-        config["corpora"][name] = {"@readers": "nnlp.Corpus.v1", "path": str(path)}
+    config = efficiency_config(lang, components, {"@readers": "nnlp.Corpus.v1"}, train, dev)
     nlp = init_nlp(config)
     settings = spacy.registry.resolve(nlp.config.interpolate()["training"])
     examples: list[Example] = list(spacy.registry.resolve(config["corpora"])["train"](nlp))
     steps = train_while_improving(
         nlp,
         settings["optimizer"],
-        create_train_batches(nlp, lambda _: examples, settings["batcher"], PEER_MAX_EPOCHS),
+        create_train_batches(nlp, lambda _: examples, settings["batcher"], MAX_EPOCHS),
         lambda: (accuracy(nlp, sentences), {}),
         exclude=[],
         annotating_components=[],
@@ -146,7 +117,7 @@ def compare_accuracy(ours: Path, theirs: Path, sentences: list[TaggedSentence]) 
     for name, nlp in (
         ("spaCy", spacy.load(theirs)),
         ("ours", spacy.load(ours)),
-        ("ours, float32", spacy.load(ours, config=FLOAT32)),
+        ("ours, float32", load_float32(ours)),
     ):
         alone, joined = (accuracy(nlp, sentences, size) for size in (1, SENTENCES_IN_DOC))
         print(f"{name:<24}{alone:>10.2f}{joined:>14.2f}", flush=True)

@@ -11,6 +11,7 @@ from .errors import InputError
 
 Positive = Annotated[int, Gt(0)]
 Count = Annotated[int, Ge(0)]
+Weight = Annotated[float, Ge(0)]
 Rate = Annotated[float, Ge(0), Lt(1)]
 
 

@@ -1,4 +1,5 @@
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +32,7 @@ torch.set_num_threads(1)
 
 @pytest.fixture(autouse=True)
 def _seeded():
+    random.seed(0)
     torch.manual_seed(0)
 
 

@@ -8,15 +8,38 @@ import pytest
 import spacy
 from transformers import pipeline
 
-from hf_models import read_conllu
+from hf_models import NerTask, read_conllu
 from hf_models.corpora.text import read_lines
 
 
 @pytest.fixture
-def sequoia():
+def corpora():
     if "NNLP_CORPORA" not in os.environ:
         pytest.skip("NNLP_CORPORA is not set")
-    folder = Path(os.environ["NNLP_CORPORA"], "ud_french_sequoia")
+    return Path(os.environ["NNLP_CORPORA"])
+
+
+@pytest.mark.parametrize(
+    ("name", "sentences", "words"),
+    [
+        ("uner_danish_ddt/da_ddt-ud-train.iob2", 4383, 80_378),
+        ("uner_english_ewt/en_ewt-ud-dev.iob2", 2001, 25_149),
+        ("wnut17/wnut17train.conll", 3394, 62_730),
+        ("wnut17/emerging.dev.conll", 1009, 15_733),
+        ("wnut17/emerging.test.annotated", 1287, 23_394),
+        ("ewt_nner/en_ewt_nn_train.conll", 12_543, 204_609),
+    ],
+)
+def test_entity_corpora_are_read_whole(corpora, name, sentences, words):
+    if not (paths := list(corpora.glob(f"{name}*"))):
+        pytest.skip(f"there is no {name}")
+    records = NerTask.read(*paths)
+    assert (len(records), NerTask.count_words(records)) == (sentences, words)
+
+
+@pytest.fixture
+def sequoia(corpora):
+    folder = corpora / "ud_french_sequoia"
     return {split: next(folder.glob(f"*-{split}.conllu*")) for split in ("train", "dev")}
 
 

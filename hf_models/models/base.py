@@ -34,6 +34,8 @@ class Task(ABC):
     config_class: ClassVar[type[VersionedConfig]]
     model_class: ClassVar[type[PreTrainedModel]]
     tokenizer_class: ClassVar[type[PreTrainedTokenizerBase]]
+    adamw_defaults: ClassVar[Mapping[str, float]] = {}
+    """The training settings that suit this model better than the usual ones."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model = model

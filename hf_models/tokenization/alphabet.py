@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 PADDING, END_OF_WORD = 0, 1
-_LOWER, _TITLE, _UPPER, _MIXED = 2, 3, 4, 5
+LOWER_CASE, _TITLE, _UPPER, _MIXED = 2, 3, 4, 5
 _FIRST_CATEGORY = 6
 _CATEGORIES = "LMNPSZC"
 _FIRST_CHARACTER = _FIRST_CATEGORY + len(_CATEGORIES)
@@ -41,7 +41,7 @@ class Alphabet(dict[str, int]):
         ends = counts.cumsum()
         text = f" {'  '.join(folded)} " if folded else ""
         ids = np.fromiter(map(self.__getitem__, text), np.int64, len(text))
-        ids[ends - counts] = [_LOWER if word.islower() else _case(word) for word in words]
+        ids[ends - counts] = [LOWER_CASE if word.islower() else _case(word) for word in words]
         ids[ends - 1] = END_OF_WORD
         return ids, counts
 
@@ -61,7 +61,7 @@ class OpenAlphabet(Alphabet):
 
 def _case(word: str) -> int:
     if word == word.lower():
-        return _LOWER
+        return LOWER_CASE
     if word[1:] == word[1:].lower():
         return _TITLE
     return _UPPER if word.isupper() else _MIXED

@@ -1,12 +1,14 @@
 """Training settings, and the schedule that they give for a corpus of a given size."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from annotated_types import Ge, Gt
 
-from ..settings import Count, Positive, Rate
+from ..models.base import Task
+from ..settings import Count, Positive, Rate, Weight
 
 STEPS = 8000
 """The number of updates that the automatic batch size aims at."""
@@ -40,13 +42,18 @@ class TrainingSettings:
     optimizer: Literal["adamw", "adagrad"] = "adamw"
     learning_rate: Annotated[float, Gt(0)] = _OPTIMIZERS_OWN
     warmup: Rate = _OPTIMIZERS_OWN
-    weight_decay: Annotated[float, Ge(0)] = _OPTIMIZERS_OWN
+    weight_decay: Weight = _OPTIMIZERS_OWN
     evaluations: Positive = 20
 
     def __post_init__(self) -> None:
         for name, default in _OPTIMIZER_DEFAULTS[self.optimizer].items():
             if getattr(self, name) == _OPTIMIZERS_OWN:
                 object.__setattr__(self, name, default)
+
+    @classmethod
+    def for_task(cls, task_class: type[Task], chosen: Mapping[str, Any]) -> Self:
+        is_adamw = chosen.get("optimizer", cls.optimizer) == "adamw"
+        return cls(**{**(task_class.adamw_defaults if is_adamw else {}), **chosen})
 
     @property
     def rate_falls(self) -> bool:

@@ -76,7 +76,7 @@ def train(
     _say(f"Training on {task_class.count_words(records):,} words, on the {place.type} device.")
     if not dev:
         _say("With no --dev there are no scores or calibration, and the last weights are kept.")
-    settings = TrainingSettings(**training_settings)
+    settings = TrainingSettings.for_task(task_class, training_settings)
     with ProgressReport() as report:
         run_trainer(
             pipe.task,

@@ -15,6 +15,7 @@ from spacy.cli.evaluate import evaluate
 from spacy.cli.train import train
 from spacy.tokens import DocBin
 
+from hf_models.models import KINDS
 from hf_models.training.schedule import STEPS
 from spacy_nnlp.corpus import corpus
 
@@ -37,10 +38,55 @@ def test_spacy_train_and_benchmark(root, train_file, dev_file, tiny, tmp_path):
     scores = evaluate(str(tmp_path / "model-best"), tmp_path / "dev.spacy", gold_preproc=True)
     assert scores["pos_acc"] == pytest.approx(best.meta["performance"]["pos_acc"])
     assert scores["pos_acc"] > 0.75
+    assert best.get_pipe("nnlp_tagger").task.model.config.confidence_temperature != 1
 
 
-def test_the_config_plans_as_many_steps_as_the_command(root):
-    assert spacy.util.load_config(root / "configs" / "tagger.cfg")["training"]["max_steps"] == STEPS
+@pytest.mark.parametrize(
+    ("recipe", "suffix", "score"),
+    [("ner", "iob2", "ents_f"), ("tagger_labeau", "conllu", "pos_acc")],
+)
+def test_the_other_recipes_learn_and_calibrate(root, tiny, tmp_path, recipe, suffix, score):
+    path = root / "configs" / f"{recipe}.cfg"
+    (name,) = spacy.util.load_config(path)["nlp"]["pipeline"]
+    overrides = {
+        **{
+            f"paths.{split}": str(root / "sample" / f"{split}.{suffix}")
+            for split in ("train", "dev")
+        },
+        **{f"components.{name}.model.settings.{key}": value for key, value in tiny.items()},
+        "training.max_steps": 200,
+        "training.eval_frequency": 100,
+        "training.batcher.batch_words": 200,
+    }
+    train(path, tmp_path, overrides=overrides)
+    best = spacy.load(tmp_path / "model-best")
+    assert best.meta["performance"][score] > 0.6
+    assert best.get_pipe(name).task.model.config.confidence_temperature != 1
+
+
+def test_spacy_steps_adagrad_when_asked(root, tiny, dev_file):
+    nlp = spacy.blank("en")
+    model = nlp.add_pipe("nnlp_tagger", config={"model": {"settings": tiny}})
+    examples = list(corpus(dev_file)(nlp))
+    nlp.initialize(lambda: examples)
+    bias, optimizer = (
+        model.task.model.scorer.bias,
+        spacy.registry.optimizers.get("nnlp.AdaGrad.v1")(),
+    )
+    nlp.update(examples, sgd=optimizer)
+    first = bias.detach().clone()
+    nlp.update(examples, sgd=optimizer)
+    # Only its first step has the full size. Adam's second is about as long.
+    assert first.abs().median().item() == pytest.approx(0.05, abs=1e-4)
+    assert (bias - first).abs().median() < 0.75 * 0.05
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_config_plans_what_the_command_does(root, kind):
+    training = spacy.util.load_config(root / "configs" / f"{kind}.cfg")["training"]
+    assert training["max_steps"] == STEPS
+    del training["optimizer"]["@optimizers"], training["optimizer"]["steps"]
+    assert training["optimizer"] == KINDS[kind].task.adamw_defaults
 
 
 @pytest.fixture
@@ -70,6 +116,15 @@ def test_the_workflow_makes_a_package_that_loads(project, python, tmp_path):
     assert "Requires-Dist: spacy-nnlp" in metadata.read_text().replace("_", "-")
     (folder,) = tmp_path.glob("site/en_tagger/en_tagger-*")
     assert spacy.load(folder)("Hello")[0].pos_
+
+
+def test_the_ner_workflow(project, root, python, tmp_path):
+    for split in ("train", "dev", "test"):
+        shutil.copy(root / "sample" / "dev.iob2", tmp_path / "my corpora" / f"toy-{split}.iob2")
+    command = ["ner" if word == "tagger" else word for word in project]
+    python(*command, "--vars.entities", "toy", "--vars.ner_lang", "en", "--vars.epochs", "2")
+    assert "PER" in json.loads((tmp_path / "metrics" / "en_ner.json").read_text())["types"]
+    assert len(list(tmp_path.glob("packages/en_ner-*/dist/*.whl"))) == 1
 
 
 def test_a_wrong_checksum_stops_the_workflow(project, tmp_path):

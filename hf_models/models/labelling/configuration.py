@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Predicate
 
-from ...settings import Count, Positive, Rate
+from ...settings import Count, Positive, Rate, Weight
 from ..base import VersionedConfig
 
 
@@ -12,12 +12,15 @@ def is_odd(number: int) -> bool:
     return number % 2 == 1
 
 
+Width = Annotated[int, Ge(1), Predicate(is_odd)]
+
+
 class EncoderConfig(VersionedConfig):
     """From spellings to a vector for each word in its context."""
 
     char_encoder: Literal["cnn", "rnn", "none"] = "cnn"
     char_dim: Positive = 32
-    char_width: Annotated[int, Ge(1), Predicate(is_odd)] = 5
+    char_width: Width = 5
     char_filters: Positive = 384
     char_hidden_size: Positive = 64
     spelling_dim: Positive = 128
@@ -45,6 +48,7 @@ class LabellerConfig(EncoderConfig):
     min_word_count: Positive = 2
     max_words: Positive = 30_000
     word_dropout: Rate = 0.2
+    neighbour_weight: Weight = 0.0
     join_rate: Rate = 0.7
 
     # Read off the training corpus, as is id2label.

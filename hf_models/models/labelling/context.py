@@ -10,7 +10,10 @@ from .configuration import EncoderConfig
 
 
 class ContextLayers(nn.ModuleList):
-    """[words, inputs] -> [tokens, size]. Token t is words[rows[t]], or else words[t]."""
+    """[words, inputs] -> the first layer's and the last layer's [tokens, size].
+
+    Token t is words[rows[t]], or else words[t].
+    """
 
     def __init__(self, config: EncoderConfig, inputs: int) -> None:
         self.config, self.size = config, 2 * config.hidden_size
@@ -18,13 +21,16 @@ class ContextLayers(nn.ModuleList):
             _layer(config, self.size if depth else inputs) for depth in range(config.num_layers)
         )
 
-    def forward(self, words: Tensor, lengths: np.ndarray, rows: Tensor | None = None) -> Tensor:
+    def forward(
+        self, words: Tensor, lengths: np.ndarray, rows: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         rate = self.config.dropout
-        first, *rest = self
-        hidden = dropout(first(words, lengths, rows), rate, self.training)
+        bottom, *rest = self
+        first = bottom(words, lengths, rows)
+        hidden = dropout(first, rate, self.training)
         for layer in rest:
             hidden = hidden + dropout(layer(hidden, lengths), rate, self.training)
-        return hidden
+        return first, hidden
 
 
 def _layer(config: EncoderConfig, inputs: int) -> nn.Module:

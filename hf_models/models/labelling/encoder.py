@@ -38,4 +38,4 @@ class SpellingEncoder(nn.Module):
             for ids in (*self.alphabet.spell(words, list(map(fold, words))), rows)
         )
         vectors = self.words(torch.zeros_like(char_counts), char_ids, char_counts)
-        return self.layers(vectors, lengths, None if self.training else word_rows)
+        return self.layers(vectors, lengths, None if self.training else word_rows)[1]

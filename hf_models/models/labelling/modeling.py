@@ -18,6 +18,7 @@ from ...tokenization.word_char import PADDING_ID
 from .configuration import LabellerConfig
 from .context import ContextLayers
 from .linear import LinearScorer
+from .neighbours import NeighbourLoss
 from .word_encoder import WordEncoder
 
 
@@ -53,6 +54,7 @@ class Labeller(PreTrainedModel):
         super().__init__(config)
         self.tagset = tagset
         self.words: WordEncoder | LinearScorer
+        self.neighbours: NeighbourLoss | None = None
         if config.network == "linear":
             self.words = LinearScorer(config)
         else:
@@ -61,6 +63,9 @@ class Labeller(PreTrainedModel):
             )
             self.layers = ContextLayers(config, self.words.size)
             self.scorer = AttributeScorer(self.layers.size, tagset.attributes())
+            # The other layers either see the neighbours or run one way only.
+            if config.neighbour_weight and config.context in ("bilstm", "birnn"):
+                self.neighbours = NeighbourLoss(config.hidden_size, config.vocab_size)
         self.crf = CRF(tagset.state_sizes, tagset.allowed, learnt=config.output_layer == "crf")
         set_precision(self, config.precision)
         self.post_init()
@@ -90,11 +95,17 @@ class Labeller(PreTrainedModel):
         char_counts = word_ends.diff(prepend=word_ends.new_tensor([-1]))
         if self.training and labels is not None:
             lengths = _join_neighbours(lengths, self.config.join_rate)
-        emissions = self.emissions(input_ids[mask], chars, char_counts, lengths)
+        word_ids = input_ids[mask]
+        emissions, states = self.read(word_ids, chars, char_counts, lengths)
 
         loss = None
         if labels is not None:
             loss = self.summed_loss(emissions, lengths, labels[mask])
+            if self.training and self.neighbours is not None:
+                guessing = self.neighbours(
+                    states, lengths, word_ids, chars[word_ends + 1 - char_counts]
+                )
+                loss = loss + self.config.neighbour_weight * guessing
             if num_items_in_batch is None:
                 num_items_in_batch = (labels[mask] != IGNORED_LABEL).sum()
             loss = loss / torch.as_tensor(num_items_in_batch).clamp(min=1)
@@ -106,19 +117,23 @@ class Labeller(PreTrainedModel):
         tags[mask] = torch.from_numpy(self.crf.decode(emissions, lengths).tags).to(tags)
         return LabellerOutput(loss=loss, logits=logits, tags=tags)
 
-    def emissions(
+    def read(
         self,
         word_ids: Tensor,
         char_ids: Tensor,
         char_counts: Tensor,
         lengths: np.ndarray,
         rows: Tensor | None = None,
-    ) -> Tensor:
-        """[tokens, tags] for sequences that lie end to end. Token t is word rows[t], or word t."""
+    ) -> tuple[Tensor, Tensor | None]:
+        """The emissions, [tokens, tags], and the states of the first layer of context, if any.
+
+        The sequences lie end to end. Token t is word rows[t], or else word t.
+        """
         words = self.words(word_ids, char_ids, char_counts)
         if self.config.network == "linear":
-            return words if rows is None else words[rows]
-        return self.scorer(self.layers(words, lengths, rows))
+            return words if rows is None else words[rows], None
+        first, last = self.layers(words, lengths, rows)
+        return self.scorer(last), first
 
     def summed_loss(self, emissions: Tensor, lengths: np.ndarray, labels: Tensor) -> Tensor:
         return self.crf.loss(emissions, lengths, labels, self.tagset.tag_sets)

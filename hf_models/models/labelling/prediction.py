@@ -72,7 +72,7 @@ def emissions_of(
     word_ids, char_ids, char_counts, word_rows = (
         torch.from_numpy(ids).to(device) for ids in (*tokenizer.encode_words(words), rows)
     )
-    return model.emissions(word_ids, char_ids, char_counts, lengths, word_rows), lengths
+    return model.read(word_ids, char_ids, char_counts, lengths, word_rows)[0], lengths
 
 
 def distinct_words(sequences: Sequence[Sequence[str]]) -> tuple[list[str], np.ndarray, np.ndarray]:

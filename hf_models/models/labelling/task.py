@@ -101,9 +101,6 @@ class LabellingTask(Task):
         labels = np.array(self.model.tagset.labels(sentence), np.int32)
         return {"input_ids": word_ids, "char_ids": char_ids.astype(np.int32), "labels": labels}
 
-    def training_set(self, records: Sequence[Any]) -> Sequence[Features]:
-        return list(map(self.encode, records))
-
     @property
     def collator(self) -> TaggerCollator:
         return TaggerCollator(self.tokenizer)

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from ..labelling.passage import Passage
 from ..labelling.prediction import Batch, map_batches
 from ..labelling.task import Annotations, LabellingTask
 from .configuration import NerConfig
+from .features import BlendingSet
 from .modeling import NerForTokenClassification
 from .tagset import OUTSIDE_ID, EntityTagset
 
@@ -32,6 +34,7 @@ Found = dict[Entity, float]
 class NerTask(LabellingTask):
     config_class = NerConfig
     model_class = NerForTokenClassification
+    adamw_defaults = MappingProxyType({"weight_decay": 0.3})
     annotation_name = "entities"
     model: NerForTokenClassification
 
@@ -50,6 +53,9 @@ class NerTask(LabellingTask):
             "id2label": dict(enumerate(tags)),
             "label2id": {tag: i for i, tag in enumerate(tags)},
         }
+
+    def training_set(self, records: Sequence[EntitySentence]) -> BlendingSet:
+        return BlendingSet(records, self.encode, self.model.config.blend_rate)
 
     @staticmethod
     def sentence_ranges(passage: Passage) -> list[tuple[int, int]]:

@@ -6,6 +6,7 @@ import torch
 
 from hf_models import InputError, NerTask, TaggingTask
 from hf_models.models.labelling.calibration import Outcome, fit_temperature
+from hf_models.models.labelling.neighbours import NeighbourLoss
 from hf_models.models.labelling.passage import Passage
 
 VARIANTS = [
@@ -49,6 +50,17 @@ def test_a_variant_learns_and_reloads(corpus, tiny, settings, tmp_path):
     # float64 takes the path that a GPU takes.
     loss = reloaded.model(**batch).loss
     torch.testing.assert_close(reloaded.model.double()(**batch).loss, loss, atol=1e-4, rtol=0)
+
+
+def test_neighbours_are_guessed_from_the_other_side_and_within_a_sequence():
+    loss, states = NeighbourLoss(3, vocab_size=9), torch.randn(4, 6)
+    ids, marks = torch.tensor([5, 1, 1, 7]), torch.tensor([2, 2, 3, 2])
+    onward, backward = loss.next(states[:, :3]), loss.previous(states[:, 3:])
+    guesses = torch.stack([onward[0], backward[1], onward[2], backward[3]])
+    expected = torch.nn.functional.cross_entropy(
+        guesses, torch.tensor([1, 5, 7, 0]), reduction="sum"
+    )
+    torch.testing.assert_close(loss(states, np.array([2, 0, 2]), ids, marks), expected)
 
 
 def test_a_model_needs_some_input(sentences):

@@ -11,6 +11,7 @@ from hf_models import InputError, NerTask
 from hf_models.entities import entities_of
 from hf_models.models.labelling import prediction
 from hf_models.models.labelling.passage import Passage
+from hf_models.models.ner.features import BlendingSet
 from hf_models.models.ner.tagset import EntityTagset
 
 TAGSET = EntityTagset(["A", "B"])
@@ -104,6 +105,7 @@ def test_windows_keep_entities_whole(ner, records, monkeypatch):
 
 def test_unknown_words_are_neither_learnt_nor_scored(ner):
     unknown = {"words": ["Anna", "met", "Omar"], "ner": [None] * 3}
+    ner.model.config.neighbour_weight = 0
     loss = ner.model.train()(**ner.collator([ner.encode(unknown)])).loss
     assert loss.item() == pytest.approx(0, abs=1e-5)
     scores = ner.evaluate([{**unknown, "ner": ["I-PER", "O", None]}])
@@ -120,6 +122,19 @@ def test_the_cost_of_a_miss_applies_to_entities_in_training_only(ner):
     assert len(set(losses(["O", None]))) == 1
     training, otherwise = losses(["O", "B-PER"])
     assert training > otherwise
+
+
+def test_blending_keeps_the_tags_the_other_words_and_each_words_start():
+    sentence = {"words": ["Anna", "met", "IBM", "Al"], "ner": ["B-X", "O", "B-X", "I-X"]}
+    features = BlendingSet([sentence], lambda blended: blended, rate=0.5)
+    drawn = [features[0] for _ in range(300)]
+    assert all(one["ner"] == sentence["ner"] for one in drawn)
+    assert [set(words) for words in zip(*(one["words"] for one in drawn), strict=True)] == [
+        {"Anna", "Anbm", "Anl"},
+        {"met"},
+        {"IBM", "IBNA", "IBBM", "IBL"},
+        {"Al"},
+    ]
 
 
 def test_a_corpus_needs_entities_written_as_tags():

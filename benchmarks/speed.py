@@ -1,6 +1,6 @@
-"""Time a trained tagger beside a trained spaCy pipeline, on text that neither has met.
+"""Time a trained tagger or NER model beside a trained spaCy pipeline, on text that neither has met.
 
-python benchmarks/tagger_speed.py OURS THEIRS dev.conllu test.conllu
+python benchmarks/speed.py OURS THEIRS dev.conllu test.conllu
 """
 
 import gc
@@ -20,17 +20,17 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from transformers import logging, pipeline
 
-from hf_models import read_conllu
-from hf_models.corpora.text import read_lines
+from hf_models import NerTask, read_conllu
+from hf_models.corpora.text import format_suffix, read_lines
 
 ROUNDS = 5
 TASK: Any = "sequence-tagging"
-FLOAT32 = {"components.nnlp_tagger.precision": "float32"}
 
 
 class Corpus:
     def __init__(self, path: Path) -> None:
-        self.sentences = [sentence["words"] for sentence in read_conllu(path)]
+        records = read_conllu(path) if format_suffix(path) == ".conllu" else NerTask.read(path)
+        self.sentences = [sentence["words"] for sentence in records]
         self.words = sum(map(len, self.sentences))
         prefix = "# text = "
         texts = [line[len(prefix) :] for _, line in read_lines(path) if line.startswith(prefix)]
@@ -44,6 +44,11 @@ class Corpus:
 
     def raw(self, nlp: Language) -> list[str]:
         return self.texts
+
+
+def load_float32(folder: Path) -> Language:
+    component = next(folder.glob("nnlp_*")).name
+    return spacy.load(folder, config={f"components.{component}.precision": "float32"})
 
 
 def in_bulk(nlp: Any, inputs: list[Any]) -> list[Any]:
@@ -83,7 +88,7 @@ def compare_speed(ours: Path, theirs: Path, warm_up: Path, test: Path, threads: 
     loaders = [
         lambda: spacy.load(theirs),
         lambda: spacy.load(ours),
-        lambda: spacy.load(ours, config=FLOAT32),
+        lambda: load_float32(ours),
     ]
     print(f"Words/s on {threads} thread(s), median of {ROUNDS} interleaved rounds")
     print(f"{'':<24}{'spaCy':>10}{'ours':>10}{'ratio':>8}{'float32':>10}{'ratio':>8}")
@@ -94,7 +99,7 @@ def compare_speed(ours: Path, theirs: Path, warm_up: Path, test: Path, threads: 
         peer, *speeds = map(statistics.median, zip(*rounds, strict=True))
         cells = "".join(f"{speed:>10,.0f}{speed / peer:>7.1f}x" for speed in speeds)
         print(f"{name:<24}{peer:>10,.0f}{cells}", flush=True)
-    folder = str(ours / "nnlp_tagger")
+    folder = str(next(ours.glob("nnlp_*")))
     speed = statistics.median(
         words_per_second(pipeline(TASK, model=folder), Corpus.raw, in_bulk, *corpora)
         for _ in range(ROUNDS)

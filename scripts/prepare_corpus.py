@@ -1,4 +1,4 @@
-"""Copy a treebank into the project's corpus folder, refusing a file whose checksum is wrong.
+"""Copy a corpus into the project's corpus folder, refusing a file whose checksum is wrong.
 
 `spacy project assets` reports a wrong checksum but keeps the file and exits with 0.
 """
@@ -15,16 +15,19 @@ import typer
 SPLITS = ("train", "dev", "test")
 
 
-def prepare(corpora: Path, treebank: str, output: Path) -> None:
-    """Read CORPORA/TREEBANK-{train,dev,test}.conllu, plain or gzipped, into OUTPUT."""
+def prepare(corpora: Path, prefix: str, output: Path, suffix: str = "conllu") -> None:
+    """Read CORPORA/PREFIX-{train,dev,test}.SUFFIX, plain or gzipped, into OUTPUT."""
     assets = srsly.read_yaml("project.yml")["assets"]
     checksums = {Path(asset["dest"]).name: asset["checksum"] for asset in assets}
-    sources = {split: _find(corpora / f"{treebank}-{split}.conllu") for split in SPLITS}
+    sources = {split: _find(corpora / f"{prefix}-{split}.{suffix}") for split in SPLITS}
     for source in sources.values():
         _verify(source, checksums.get(source.name.removesuffix(".gz")))
     output.mkdir(parents=True, exist_ok=True)
     for split, source in sources.items():
-        with smart_open.open(source, "rb") as file, (output / f"{split}.conllu").open("wb") as copy:
+        with (
+            smart_open.open(source, "rb") as file,
+            (output / f"{split}.{suffix}").open("wb") as copy,
+        ):
             shutil.copyfileobj(file, copy)
 
 

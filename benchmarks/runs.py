@@ -1,0 +1,51 @@
+"""Training and scoring our models with the commands that a user would run."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+_NNLP = (sys.executable, "-m", "spacy_nnlp")
+_SCORE_ROW = re.compile(r"\s*\d+/\d+\s")
+
+
+def treebank_files(treebank: str) -> list[Path]:
+    """Train, dev and test, from the path before -train.conllu[.gz]."""
+    prefix = Path(treebank)
+    splits = "train", "dev", "test"
+    return [next(prefix.parent.glob(f"{prefix.name}-{split}.conllu*")) for split in splits]
+
+
+def train_ours(
+    kind: str, train: Path, dev: Path, lang: str, output: Path, settings: str = ""
+) -> dict[str, Any]:
+    """The log of the run, which is reused if it is there. Its clock includes start-up."""
+    log_file = output.with_suffix(".json")
+    if not log_file.exists():
+        command = [*_NNLP, "train", kind, str(train), f"--dev={dev}", f"--lang={lang}"]
+        command += [f"--output={output}", "--overwrite", *(f"--set={s}" for s in settings.split())]
+        log_file.write_text(json.dumps(_watch(command)))
+    return dict(json.loads(log_file.read_text()))
+
+
+def _watch(command: list[str]) -> dict[str, Any]:
+    start, curve = time.perf_counter(), []
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        for line in process.stderr or ():
+            sys.stderr.write(line)
+            if _SCORE_ROW.match(line):
+                curve.append((time.perf_counter() - start, float(line.split()[4])))
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("Training failed.")
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return {"curve": curve, "seconds": time.perf_counter() - start, "peak_mb": megabytes}
+
+
+def evaluate_ours(model: Path, corpus: Path) -> dict[str, Any]:
+    command = [*_NNLP, "evaluate", str(model), str(corpus), "--json"]
+    return dict(json.loads(subprocess.check_output(command)))
