@@ -53,6 +53,37 @@ def iob2_tags(entities: Iterable[Entity], length: int) -> list[str | None]:
     return tags
 
 
+def open_edges(tags: Tags, entity: Entity) -> tuple[bool, bool]:
+    """Whether the entity may start sooner, and may end later, in a word whose tag is unknown."""
+    start, end, _ = entity
+    first, last = (split_tag(tags[i] or OUTSIDE)[0] for i in (start, end - 1))
+    return (
+        first in "IE" and start > 0 and not tags[start - 1],
+        last in "BI" and end < len(tags) and not tags[end],
+    )
+
+
+def settled(tags: Tags) -> list[str | None]:
+    """In IOB2, with an entity unknown unless both of its ends are known."""
+    entities = entities_of(tags)
+    result = [tag and new for tag, new in zip(tags, iob2_tags(entities, len(tags)), strict=True)]
+    for entity in entities:
+        if any(open_edges(tags, entity)):
+            result[entity.start : entity.end] = [None] * (entity.end - entity.start)
+    return result
+
+
+def sealed(tags: Tags) -> list[str | None]:
+    """For entities that are known whole: one that an unknown word follows is marked as ended."""
+    result = list(tags)
+    for entity in entities_of(tags):
+        if open_edges(tags, entity)[1]:
+            result[entity.end - 1] = (
+                f"{'E' if entity.end > entity.start + 1 else 'S'}-{entity.label}"
+            )
+    return result
+
+
 def paragraph_starts(text: str, word_starts: Sequence[int]) -> set[int]:
     """The words that follow a blank line, which no entity runs across."""
     return {bisect_left(word_starts, gap.end()) for gap in _BLANK_LINE.finditer(text)}

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,13 +21,31 @@ Reader = Callable[[Language], Iterator[Example]]
 def corpus(path: Path | None) -> Reader:
     """One example a sentence, with gold tokens, from CoNLL-U or from `.spacy` files."""
     path = _required(path)
-    return Corpus(path, gold_preproc=True) if _holds_docs(path) else partial(_read_treebank, path)
+    return Corpus(path, gold_preproc=True) if holds_docs(path) else partial(_read_treebank, path)
 
 
 @registry.readers("nnlp.EntityCorpus.v1")
 def entity_corpus(path: Path | None) -> Reader:
     """One example a sentence, with gold tokens, from any file that `nnlp train ner` reads."""
-    return partial(_read_entities, _required(path))
+    file = _required(path)
+
+    @lru_cache(maxsize=1)  # spaCy asks again for each evaluation.
+    def sentences(nlp: Language) -> list[Any]:
+        from hf_models import NerTask
+        from hf_models.corpora.entity_records import in_pieces
+
+        from .components.entity_docs import doc_to_sentences
+
+        records = read_records(NerTask, doc_to_sentences, nlp, [file])
+        return [piece for record in records for piece in in_pieces(record)]
+
+    def read(nlp: Language) -> Iterator[Example]:
+        from .components.entity_docs import sentence_to_doc
+
+        for sentence in sentences(nlp):
+            yield Example(Doc(nlp.vocab, sentence["words"]), sentence_to_doc(nlp.vocab, sentence))
+
+    return read
 
 
 def read_records(
@@ -43,7 +61,7 @@ def read_records(
 
     found: list[Any] = []
     for path in paths:
-        if _holds_docs(path):
+        if holds_docs(path):
             found += [record for doc in _read_docs(path, nlp) for record in records(doc)]
         else:
             found += task_class.read(path, word_spans=word_spans)
@@ -56,7 +74,7 @@ def _required(path: Path | None) -> Path:
     return Path(path)
 
 
-def _holds_docs(path: Path) -> bool:
+def holds_docs(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() == ".spacy"
 
 
@@ -80,13 +98,4 @@ def _read_treebank(path: Path, nlp: Language) -> Iterator[Example]:
     from .components.tagged_docs import sentence_to_doc
 
     for sentence in read_conllu(path):
-        yield Example(Doc(nlp.vocab, sentence["words"]), sentence_to_doc(nlp.vocab, sentence))
-
-
-def _read_entities(path: Path, nlp: Language) -> Iterator[Example]:
-    from hf_models import NerTask
-
-    from .components.entity_docs import doc_to_sentences, sentence_to_doc
-
-    for sentence in read_records(NerTask, doc_to_sentences, nlp, [path]):
         yield Example(Doc(nlp.vocab, sentence["words"]), sentence_to_doc(nlp.vocab, sentence))

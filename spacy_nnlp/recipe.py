@@ -69,7 +69,7 @@ def batcher(batch_words: int = 0) -> Callable[[Iterable[Any]], Iterator[list[Any
     def batches(examples: Iterable[Any]) -> Iterator[list[Any]]:
         listed = list(examples)
         words = max(sum(map(len, listed)), 1)
-        return minibatch(listed, settings.schedule(words).batch_size(words, len(listed)))
+        return minibatch(listed, settings.schedule(words, len(listed) or 1).batch_size)
 
     return batches
 

@@ -111,7 +111,7 @@ def trained(train_on_sample):
 
 @pytest.fixture(scope="session")
 def trained_ner(train_on_sample):
-    return train_on_sample("ner", "iob2", "--set=epochs=60")
+    return train_on_sample("ner", "iob2", "--set=epochs=80", "--set=batch_words=80")
 
 
 @pytest.fixture(scope="session")

@@ -4,15 +4,21 @@ import re
 
 import pytest
 
-from hf_models import TaggerConfig
+from hf_models import NerConfig, NerTask, TaggerConfig
 from hf_models.settings import settings_of
 from hf_models.training.schedule import TrainingSettings
 
+PAGES = ["README.md", *(f"docs/{name}.md" for name in ("tagger", "ner", "confidence", "training"))]
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tagger.md", "docs/training.md"])
-def test_examples_run(page, root, trained, tmp_path, monkeypatch):
-    (tmp_path / "my-tagger").symlink_to(trained)
-    (tmp_path / "sample").symlink_to(root / "sample")
+
+@pytest.mark.parametrize("page", PAGES)
+def test_examples_run(page, root, trained, trained_ner, tmp_path, monkeypatch):
+    for name, folder in (
+        ("my-tagger", trained),
+        ("my-ner", trained_ner),
+        ("sample", root / "sample"),
+    ):
+        (tmp_path / name).symlink_to(folder)
     monkeypatch.chdir(tmp_path)
     examples = re.findall(r"```python\n(.*?)```", (root / page).read_text("utf-8"), re.DOTALL)
     assert examples
@@ -21,9 +27,19 @@ def test_examples_run(page, root, trained, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("page", "owner"), [("tagger", TaggerConfig), ("training", TrainingSettings)]
+    ("page", "tagger", "ner"),
+    [
+        ("model", TaggerConfig(), NerConfig()),
+        ("training", TrainingSettings(), TrainingSettings.for_task(NerTask, {})),
+    ],
+    ids=["model", "training"],
 )
-def test_every_setting_is_listed_with_its_default(page, owner, root):
-    text = (root / "docs" / f"{page}.md").read_text("utf-8")
-    for name in settings_of(owner):
-        assert f"| `{name}` | {getattr(owner(), name) or 'suits the corpus'} |" in text
+def test_every_setting_is_listed_with_its_default(page, tagger, ner, root):
+    text = (
+        (root / "docs" / f"{page}.md").read_text("utf-8").replace("| suits the corpus |", "| 0 |")
+    )
+    for name in settings_of(type(tagger)) | settings_of(type(ner)):
+        usual, *other = dict.fromkeys(
+            getattr(one, name) for one in (tagger, ner) if hasattr(one, name)
+        )
+        assert f"| `{name}` | {usual}{''.join(f' ({value})' for value in other)} |" in text

@@ -5,7 +5,7 @@ from pathlib import Path
 from ..errors import InputError
 from .entity_records import EntitySentence
 from .iob import read_iob
-from .offsets import read_offsets
+from .offsets import JSON_SUFFIXES, read_offsets
 from .text import WordSpans, format_suffix
 
 
@@ -13,7 +13,7 @@ def read_entities(*paths: str | Path, word_spans: WordSpans) -> list[EntitySente
     """The sentences of all the files, in order. `word_spans` splits the texts of JSONL files."""
     sentences: list[EntitySentence] = []
     for path in paths:
-        is_json = format_suffix(path) in (".jsonl", ".ndjson", ".json")
+        is_json = format_suffix(path) in JSON_SUFFIXES
         found = read_offsets(path, word_spans) if is_json else read_iob(path)
         if not found:
             raise InputError(f"{path} has no sentences; give a file with words and entities.")

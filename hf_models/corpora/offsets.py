@@ -3,14 +3,16 @@
 import json
 import logging
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from ..entities import Entity, iob2_tags, paragraph_starts
+from ..entities import Entity, iob2_tags, paragraph_starts, sealed
 from .entity_records import EntitySentence
 from .text import WordSpans, line_error, read_lines
 
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 # As spaCy, Prodigy, doccano, Label Studio and `nnlp apply` name them.
 _LIST_KEYS = ("entities", "ents", "spans", "label", "labels")
 _FIELD_KEYS = (
@@ -28,11 +30,8 @@ def read_offsets(path: str | Path, word_spans: WordSpans) -> list[EntitySentence
     sentences: list[EntitySentence] = []
     misfits: list[int] = []
     unaccepted = 0
-    for number, line in read_lines(path):
-        if not (content := line.lstrip("\ufeff").strip()):
-            continue
+    for number, record in read_texts(path):
         try:
-            record = _parse_record(content)
             if record.get("answer", "accept") != "accept":
                 unaccepted += 1
                 continue
@@ -50,6 +49,16 @@ def read_offsets(path: str | Path, word_spans: WordSpans) -> list[EntitySentence
     if unaccepted:
         _logger.warning(f'{path}: {unaccepted:,} texts whose answer is not "accept" are left out.')
     return sentences
+
+
+def read_texts(path: str | Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line's number, and its object, which has a "text"."""
+    for number, line in read_lines(path):
+        if content := line.lstrip("\ufeff").strip():
+            try:
+                yield number, _parse_record(content)
+            except ValueError as error:
+                raise line_error(path, number, str(error)) from None
 
 
 def _parse_record(line: str) -> dict[str, Any]:
@@ -74,7 +83,9 @@ def _parse_entities(record: dict[str, Any]) -> list[Entity]:
     # Prodigy leaves out an empty list.
     if not given and "answer" not in record:
         raise ValueError(f'there is no list of "entities"; write each line as {_EXAMPLE}.')
-    entities = sorted({_parse_entity(item, record["text"]) for item in next(iter(given), [])})
+    entities = sorted(
+        {_parse_entity(item, record["text"]) for item in next(filter(None, given), [])}
+    )
     for first, second in pairwise(entities):
         if second.start < first.end:
             raise ValueError(f"the entities {list(first)} and {list(second)} overlap; keep one.")
@@ -84,6 +95,8 @@ def _parse_entities(record: dict[str, Any]) -> list[Entity]:
 def _parse_entity(item: Any, text: str) -> Entity:
     fields = item
     if isinstance(item, dict):
+        if item.get("answer", "accept") != "accept":
+            raise ValueError("an entity's own answer is not accept; export only accepted ones.")
         fields = [next((item[key] for key in keys if key in item), None) for keys in _FIELD_KEYS]
     match fields:
         case [int(start), int(end), str(label) | [str(label)]] if label.strip():
@@ -113,5 +126,6 @@ def _align(
     words, tags = [text[start:end] for start, end in spans], iob2_tags(fitting, len(spans))
     for first, stop in misfits:
         tags[first:stop] = [None] * (stop - first)
+    tags = sealed(tags)
     cuts = pairwise(sorted({0, *breaks, len(words)}))
     return [EntitySentence(words=words[a:b], ner=tags[a:b]) for a, b in cuts], len(misfits)

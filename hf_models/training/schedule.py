@@ -27,10 +27,8 @@ _OPTIMIZERS_OWN = -1.0
 class Schedule(NamedTuple):
     batch_words: int
     steps: int
-
-    def batch_size(self, corpus_words: int, records: int) -> int:
-        """The layers see no padding, so records of any lengths can be drawn at random."""
-        return max(round(self.batch_words * records / corpus_words), 1)
+    batch_size: int
+    """In records. The layers see no padding, so those of any lengths can be drawn at random."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +58,16 @@ class TrainingSettings:
         """AdaGrad's steps shrink by themselves, so its rate is held."""
         return self.optimizer != "adagrad"
 
-    def schedule(self, corpus_words: int) -> Schedule:
+    def schedule(self, corpus_words: int, records: int) -> Schedule:
         """A corpus a hundred times as large gets a tenth of the passes, in larger batches."""
         suited_epochs = min(max(30 * math.sqrt(200_000 / corpus_words), 3), 60)
         suited_batch = max(round(suited_epochs * corpus_words / STEPS), _MIN_BATCH_WORDS)
         batch_words = min(self.batch_words or suited_batch, corpus_words)
+        # A batch holds at least one record, however long.
+        batch_words = max(batch_words, corpus_words // records)
         words = (self.epochs or suited_epochs) * corpus_words
-        return Schedule(batch_words, max(round(words / batch_words), 1))
+        return Schedule(
+            batch_words,
+            max(round(words / batch_words), 1),
+            round(batch_words * records / corpus_words) or 1,
+        )

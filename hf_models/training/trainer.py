@@ -45,8 +45,8 @@ def train(
     The model ends with the weights that scored best on `dev_records`, or else the last ones,
     and is calibrated on them.
     """
-    words = task.count_words(records)
-    schedule = settings.schedule(words)
+    features = task.training_set(records)
+    schedule = settings.schedule(task.count_words(records), len(features))
     interval = math.ceil(schedule.steps / settings.evaluations)
     has_dev = dev_records is not None
     arguments = TrainingArguments(
@@ -54,7 +54,7 @@ def train(
         use_cpu=device.type == "cpu",
         seed=seed,
         max_steps=schedule.steps,
-        per_device_train_batch_size=schedule.batch_size(words, len(records)),
+        per_device_train_batch_size=schedule.batch_size,
         lr_scheduler_type="linear" if settings.rate_falls else "constant_with_warmup",
         warmup_steps=settings.warmup,
         max_grad_norm=MAX_GRADIENT_NORM,
@@ -83,7 +83,7 @@ def train(
         task.model,
         arguments,
         data_collator=task.collator,
-        train_dataset=task.training_set(records),
+        train_dataset=features,
         eval_dataset=dev_records,
         optimizers=(optimizer, None),
         callbacks=list(callbacks),

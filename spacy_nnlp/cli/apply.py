@@ -13,7 +13,8 @@ from .options import Device, ModelFolder
 def apply(
     model: ModelFolder,
     file: Annotated[
-        str, typer.Argument(help="A text a line, or a .conllu or .iob2 file. - is standard input.")
+        str,
+        typer.Argument(help="A text a line, or a corpus by its extension. - is standard input."),
     ] = "-",
     output_format: Annotated[
         Literal["text", "conllu", "jsonl", "html"], typer.Option("--format", help="What to print.")

@@ -45,14 +45,12 @@ def evaluate(
     from hf_models.models.labelling.analysis import analyse
 
     from .pages import render
-    from .pipelines import check_scorable, load_pipeline, pipe_for
+    from .pipelines import load_pipeline, read_for_scoring
 
     if any(path and path.exists() and path.samefile(file) for path in (output, report)):
         raise InputError(f"{file} is the corpus; name another file to write.")
     nlp, pipes = load_pipeline(model, device=device)
-    pipe = pipe_for(file, pipes)
-    records = pipe.read(nlp, file)
-    check_scorable(pipe, records, file)
+    pipe, records = read_for_scoring(nlp, pipes, file)
     scores, analysis = pipe.task.evaluate(records), analyse(pipe.task, records)
     scores["calibration_error"] = analysis.calibration_error
     headings = {"score": pipe.score_heading, **_HEADINGS}

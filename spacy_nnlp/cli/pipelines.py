@@ -12,6 +12,7 @@ from hf_models import InputError
 from hf_models.corpora.text import format_suffix
 from hf_models.models import KINDS
 
+from ..corpus import holds_docs
 from ..pipe import TaskPipe
 
 
@@ -38,7 +39,8 @@ def load_pipeline(folder: Path, **settings: Any) -> tuple[Language, list[Any]]:
         )
     config = spacy.util.load_config(folder / "config.cfg")
     factories = {kind.factory for kind in KINDS.values()}
-    ours = [n for n in config["nlp"]["pipeline"] if config["components"][n]["factory"] in factories]
+    enabled = [n for n in config["nlp"]["pipeline"] if n not in config["nlp"]["disabled"]]
+    ours = [n for n in enabled if config["components"][n]["factory"] in factories]
     if not ours:
         raise InputError(f"{folder} has no nnlp component; train one with `nnlp train`.")
     overrides = {f"components.{name}.{key}": settings[key] for name in ours for key in settings}
@@ -51,10 +53,17 @@ def load_pipeline(folder: Path, **settings: Any) -> tuple[Language, list[Any]]:
     return nlp, list(map(nlp.get_pipe, ours))
 
 
-def pipe_for(corpus: Path, pipes: list[Any]) -> Any:
-    """The last component that reads such a file: a tagger for CoNLL-U, and otherwise NER."""
-    wanted = "words" if format_suffix(corpus) == ".conllu" else "entities"
-    return ([pipe for pipe in pipes if pipe.task.annotation_name == wanted] or pipes)[-1]
+def read_for_scoring(nlp: Language, pipes: list[Any], corpus: Path) -> tuple[Any, list[Any]]:
+    """The last component that the corpus has labels for, and the corpus as its records."""
+    if not holds_docs(corpus):
+        wanted = "words" if format_suffix(corpus) == ".conllu" else "entities"
+        pipes = [pipe for pipe in pipes if pipe.task.annotation_name == wanted] or pipes
+    for pipe in reversed(pipes):
+        records = pipe.read(nlp, corpus)
+        if pipe.task.can_score(records):
+            break
+    check_scorable(pipe, records, corpus)
+    return pipe, records
 
 
 def check_scorable(pipe: TaskPipe, records: Sequence[Any], path: Path) -> None:

@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 
 from hf_models.corpora.conllu import read_blocks
 from hf_models.corpora.iob import read_iob
+from hf_models.corpora.offsets import JSON_SUFFIXES, read_texts
 from hf_models.corpora.text import format_suffix, read_lines
 
 
@@ -30,7 +31,9 @@ def read_sources(path: str) -> Iterator[Source]:
     if suffix == ".conllu":
         return (_from_words(block.sentence["words"], block.lines) for block in read_blocks(path))
     if suffix in (".conll", ".iob", ".iob2", ".bio"):
-        return (_from_words(sentence["words"]) for sentence in read_iob(path))
+        return (_from_words(sentence["words"]) for sentence in read_iob(path, needs_tags=False))
+    if suffix in JSON_SUFFIXES:
+        return (Source(record["text"]) for _, record in read_texts(path))
     return (Source(line) for _, line in read_lines(path))
 
 

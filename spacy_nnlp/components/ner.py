@@ -68,7 +68,7 @@ class EntityRecognizer(LabellingPipe):
                 "word": span.text,
                 "start": span.start_char,
                 "end": span.end_char,
-                "score": span._.confidence,
+                "score": 1.0 if span._.confidence is None else span._.confidence,
             }
             for span in doc.ents
         ]

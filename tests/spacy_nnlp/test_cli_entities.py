@@ -10,7 +10,7 @@ from spacy.tokens import DocBin
 from transformers import pipeline
 
 from hf_models import NerTask
-from spacy_nnlp.corpus import entity_corpus
+from spacy_nnlp.corpus import corpus, entity_corpus
 
 HOSTILE = '<script>alert("&lt;")</script>'
 
@@ -68,15 +68,28 @@ def test_wrong_corpora_get_one_line(nnlp, trained_ner, dev_file, tmp_path, asser
     assert_refused(nnlp("evaluate", trained_ner, tmp_path / "x.spacy"), "no DocBin")
     assert_refused(nnlp("evaluate", trained_ner, tmp_path / "none.spacy"), "none.spacy")
     assert_refused(nnlp("evaluate", trained_ner, dev_file), "no column of entity tags")
-    corpus = tmp_path / "x.conll"
-    corpus.write_text("Mars B-PLANET\n")
-    assert_refused(nnlp("evaluate", trained_ner, corpus), "none of the labels")
-    assert_refused(nnlp("evaluate", trained_ner, corpus, "--report", corpus), "is the corpus")
+    path = tmp_path / "x.conll"
+    path.write_text("Mars B-PLANET\n")
+    assert_refused(nnlp("evaluate", trained_ner, path), "none of the labels")
+    assert_refused(nnlp("evaluate", trained_ner, path, "--report", path), "is the corpus")
 
 
-def test_the_corpus_chooses_between_two_components(nnlp, both, root):
-    for name, key in (("dev.conllu", "upos"), ("dev.iob2", "recall")):
-        assert key in json.loads(nnlp("evaluate", both, root / "sample" / name, "--json").stdout)
+def test_the_corpus_chooses_between_two_components(nnlp, both, dev_file, tmp_path):
+    docs = tmp_path / "tags.spacy"
+    DocBin(docs=[e.reference for e in corpus(dev_file)(spacy.blank("en"))]).to_disk(docs)
+    for path, key in (
+        (dev_file, "upos"),
+        (docs, "upos"),
+        (dev_file.with_suffix(".iob2"), "recall"),
+    ):
+        assert key in json.loads(nnlp("evaluate", both, path, "--json").stdout)
+
+
+def test_apply_with_a_later_ruler_and_a_disabled_tagger(apply, both, tmp_path):
+    nlp = spacy.load(both, disable=["nnlp_tagger"])
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "VERB", "pattern": "met"}])
+    nlp.to_disk(tmp_path / "ruled")
+    assert "\nmet\tB-VERB\t1.000\n" in apply(tmp_path / "ruled", "Anna met Omar").stdout
 
 
 @pytest.mark.parametrize("output_format", ["text", "jsonl"])
@@ -111,7 +124,8 @@ def test_apply_gives_the_confidences_and_alternatives_of_the_pipeline(apply, bot
 
 
 def test_apply_keeps_the_words_and_other_notes_of_a_corpus(apply, trained_ner):
-    assert apply(trained_ner, "can't O\n", name="in.iob2").stdout == "can't\tO\t_\n\n"
+    for text, name in (("n't O", "a.iob2"), ("n't", "a.conll"), ('{"text": "n\'t"}', "a.jsonl")):
+        assert apply(trained_ner, text, name=name).stdout.startswith("n't\t")
     row = "1\tmet" + "\t_" * 7 + "\t{}\n\n"
     printed = apply(trained_ner, row.format("NE=B-X|A=b"), "--format=conllu", name="in.conllu")
     assert printed.stdout == row.format("A=b|NE=O")
@@ -132,9 +146,9 @@ def test_the_page_of_annotations(apply, both):
 
 
 def test_the_report_on_entities(nnlp, trained_ner, tmp_path):
-    corpus, report = tmp_path / "<b>.conll", tmp_path / "report.html"
-    corpus.write_text(f"Anna\tB-{HOSTILE}\nmet\tO\nOmar\tB-PER\nin\tO\n{HOSTILE}\tO\n")
-    assert nnlp("evaluate", trained_ner, corpus, "--report", report).exit_code == 0
+    path, report = tmp_path / "<b>.conll", tmp_path / "report.html"
+    path.write_text(f"Anna\tB-{HOSTILE}\nmet\tO\nOmar\tB-PER\nin\tO\n{HOSTILE}\tO\n")
+    assert nnlp("evaluate", trained_ner, path, "--report", report).exit_code == 0
     page = Page(report.read_text(encoding="utf-8"))
     assert page.is_inert()
     assert "<b>.conll" in page.text

@@ -59,6 +59,11 @@ def test_records_survive_a_doc(nlp):
     assert doc_to_sentences(sentence_to_doc(nlp.vocab, sentence)) == [sentence]
 
 
+def test_an_entity_on_a_doc_ends_there_even_before_an_unknown_token(nlp):
+    doc = Doc(nlp.vocab, ["a", "b", "c"], ents=["B-X", "I-X", None])
+    assert doc_to_sentences(doc)[0]["ner"] == ["B-X", "E-X", None]
+
+
 def test_a_gold_doc_is_split_into_sentences_but_not_inside_an_entity(nlp):
     tags = ["B-X", "I-X", "O", "O"]
     doc = Doc(nlp.vocab, ["a", "b", " ", "c"], ents=tags, sent_starts=[1, 1, 0, 1])

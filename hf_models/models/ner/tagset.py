@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from ...corpora.entity_records import EntitySentence, entity_tags
-from ...entities import OUTSIDE, Entity, entities_of, split_tag
+from ...entities import OUTSIDE, Entity, entities_of, open_edges
 
 OUTSIDE_ID = 0
 
@@ -46,10 +46,11 @@ class EntityTagset:
         """Ids for the CRF's loss. A type that training never saw is unknown."""
         tags = entity_tags(sentence)
         ids = [OUTSIDE_ID if tag else self.unknown_id for tag in tags]
-        for start, end, label in entities_of(tags):
-            first, last = (split_tag(tags[i] or OUTSIDE)[0] for i in (start, end - 1))
-            may_start_sooner = first in "IE" and start > 0 and not tags[start - 1]
-            may_end_later = last in "BI" and end < len(tags) and not tags[end]
+        for entity in entities_of(tags):
+            (start, end, label), (may_start_sooner, may_end_later) = (
+                entity,
+                open_edges(tags, entity),
+            )
             for i in range(start, end):
                 opens = None if i == start and may_start_sooner else i == start
                 closes = None if i == end - 1 and may_end_later else i == end - 1

@@ -1,7 +1,7 @@
 """Reading, running and scoring an entity recogniser."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate
 from pathlib import Path
 from types import MappingProxyType
@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from transformers.utils import logging
 
-from ... import metrics
 from ...corpora import EntitySentence, read_entities
-from ...corpora.entity_records import entity_tags
+from ...corpora.entity_records import entity_tags, in_pieces
 from ...corpora.text import WordSpans
-from ...entities import Entity, entities_of, iob2_tags, paragraph_starts
+from ...entities import OUTSIDE, Entity, entities_of, paragraph_starts
 from ...errors import InputError
 from ...tokenization.splitting import PUNCTUATION_RULES, WordSplitter
 from ..labelling.calibration import Outcome
@@ -25,10 +25,10 @@ from ..labelling.task import Annotations, LabellingTask
 from .configuration import NerConfig
 from .features import BlendingSet
 from .modeling import NerForTokenClassification
+from .scoring import Found, judge, score
 from .tagset import OUTSIDE_ID, EntityTagset
 
-Found = dict[Entity, float]
-"""Entities, in order, each with the probability of exactly that span and type."""
+_logger = logging.get_logger(__name__)
 
 
 class NerTask(LabellingTask):
@@ -44,9 +44,14 @@ class NerTask(LabellingTask):
 
     @staticmethod
     def _learn_tags(sentences: Sequence[EntitySentence], config: NerConfig) -> dict[str, Any]:
-        types = sorted({e.label for s in sentences for e in entities_of(entity_tags(s))})
+        types = sorted(_types_in(sentences))
         if not types:
             raise InputError("The corpus has no entities; give one with tags such as B-PER.")
+        written = {tag for sentence in sentences for tag in sentence["ner"]}
+        if None in written and written.isdisjoint((OUTSIDE, OUTSIDE.lower())):
+            raise InputError(
+                "No word is tagged O, and _ or - means unknown; write O outside entities."
+            )
         tags = EntityTagset(types).tags
         return {
             "entity_types": types,
@@ -55,7 +60,10 @@ class NerTask(LabellingTask):
         }
 
     def training_set(self, records: Sequence[EntitySentence]) -> BlendingSet:
-        return BlendingSet(records, self.encode, self.model.config.blend_rate)
+        for label in _types_in(records).difference(self.model.tagset.types):
+            _logger.warning_once(f"The model has no type {label!r}, so its words count as unknown.")
+        pieces = [piece for sentence in records for piece in in_pieces(sentence)]
+        return BlendingSet(pieces, self.encode, self.model.config.blend_rate)
 
     @staticmethod
     def sentence_ranges(passage: Passage) -> list[tuple[int, int]]:
@@ -75,7 +83,7 @@ class NerTask(LabellingTask):
             at + i for at, passage in zip(starts, passages, strict=False) for i in passage.taken
         ]
         return [
-            [{**_as_dict(passage, entity), "score": score} for entity, score in found.items()]
+            [{**_as_dict(passage, entity), "score": chance} for entity, chance in found.items()]
             for passage, found in zip(
                 passages, _share_out(self._find(sentences, taken), sizes), strict=True
             )
@@ -94,8 +102,8 @@ class NerTask(LabellingTask):
             starts, ends = np.array([entity[:2] for entity in entities], np.int64).reshape(-1, 2).T
             scores = decoding.span_probabilities(starts, ends).tolist()
             return [
-                (Entity(at, at + end - start, label), score)
-                for (start, end, label), at, score in zip(
+                (Entity(at, at + end - start, label), chance)
+                for (start, end, label), at, chance in zip(
                     entities, batch.positions[starts].tolist(), scores, strict=True
                 )
             ]
@@ -103,10 +111,10 @@ class NerTask(LabellingTask):
         found: Found = {}
         reach = 0
         for batch in map_batches(decode, self.model, self.tokenizer, sentences):
-            for entity, score in batch:
+            for entity, chance in batch:
                 # Two windows may disagree about an entity that lies across their border.
                 if entity.start >= reach:
-                    found[entity], reach = score, entity.end
+                    found[entity], reach = chance, entity.end
         return found
 
     def _constrain(self, emissions: Tensor, passage: Passage) -> Tensor:
@@ -117,19 +125,22 @@ class NerTask(LabellingTask):
 
     def outcomes(self, records: Sequence[EntitySentence]) -> list[Outcome]:
         found = self.predict([sentence["words"] for sentence in records])
-        return [outcome for pair in zip(records, found, strict=True) for outcome in _judge(*pair)]
+        return [outcome for pair in zip(records, found, strict=True) for outcome in judge(*pair)]
 
     def can_score(self, records: Sequence[EntitySentence]) -> bool:
-        types = self.model.tagset.types
-        return any(e.label in types for s in records for e in entities_of(entity_tags(s)))
+        return not _types_in(records).isdisjoint(self.model.tagset.types)
 
     def evaluate(self, records: Sequence[EntitySentence]) -> dict[str, Any]:
-        return _score(self.predict([sentence["words"] for sentence in records]), records)
+        return score(self.predict([sentence["words"] for sentence in records]), records)
 
     def _score_paths(
         self, paths: Sequence[Any], records: Sequence[EntitySentence]
     ) -> dict[str, Any]:
-        return _score(list(map(self.model.tagset.entities, paths)), records)
+        return score(list(map(self.model.tagset.entities, paths)), records)
+
+
+def _types_in(sentences: Sequence[EntitySentence]) -> set[str]:
+    return {entity.label for s in sentences for entity in entities_of(entity_tags(s))}
 
 
 def _only_outside(emissions: Tensor, tokens: np.ndarray) -> Tensor:
@@ -143,9 +154,9 @@ def _share_out(found: Found, sizes: list[int]) -> list[Found]:
     """From places among all the words to places in runs of these sizes."""
     firsts = list(accumulate(sizes, initial=0))
     shares: list[Found] = [{} for _ in sizes]
-    for (start, end, label), score in found.items():
+    for (start, end, label), chance in found.items():
         run = bisect_right(firsts, start) - 1
-        shares[run][Entity(start - firsts[run], end - firsts[run], label)] = score
+        shares[run][Entity(start - firsts[run], end - firsts[run], label)] = chance
     return shares
 
 
@@ -157,32 +168,3 @@ def _as_dict(passage: Passage, entity: Entity) -> dict[str, Any]:
         "start": start,
         "end": end,
     }
-
-
-def _judge(sentence: EntitySentence, found: Found) -> Iterator[Outcome]:
-    words, tags = sentence["words"], entity_tags(sentence)
-    gold = entities_of(tags)
-    unmatched = {(start, end): label for start, end, label in gold}
-    for (start, end, label), score in found.items():
-        if all(tags[start:end]):
-            match = unmatched.pop((start, end), None)
-            near = [] if match else [e for e in gold if e.start < end and start < e.end]
-            note = "; ".join(f"{e.label}: {' '.join(words[e.start : e.end])}" for e in near)
-            yield Outcome(words, start, end, match, label, score, note)
-    for (start, end), label in unmatched.items():
-        yield Outcome(words, start, end, label, None)
-
-
-def _score(
-    found: Sequence[Collection[Entity]], records: Sequence[EntitySentence]
-) -> dict[str, Any]:
-    predictions, references = [], []
-    for entities, sentence in zip(found, records, strict=True):
-        tags = entity_tags(sentence)
-        predictions.append(iob2_tags(entities, len(tags)))
-        gold = iob2_tags(entities_of(tags), len(tags))
-        references.append([tag and in_iob2 for tag, in_iob2 in zip(tags, gold, strict=True)])
-    result: dict[str, Any] = metrics.load("entity_f1").compute(
-        predictions=predictions, references=references, scheme="IOB2"
-    )
-    return result

@@ -25,7 +25,12 @@ FORMS = {
     "title and header": "My corpus\n\nWord\tNER tag\n" + CLEAN,
     "semicolons": "token;label\n" + CLEAN.replace("\t", ";").replace("\n\n", "\n;\n"),
     "commas": CLEAN.replace(",", '","').replace("\t", ","),
-    "CoNLL-2003": "-DOCSTART- -X- -X- O\n\n" + CLEAN.replace("\t", " NNP B-NP "),
+    "CoNLL-2003": "-DOCSTART- -X- -X- O\n\n# text = O Ann\n" + CLEAN.replace("\t", " NNP B-NP "),
+    "sentence ids": "s1\tAnn\tB-PER\ns1\tLee\tI-PER\ns1\t,\tO\ns2\t#\tO\ns2\t#oslo\tB-LOC",
+    "pandas": ',sentence_id,words,labels\n0,7,Ann,B-PER\n1,7,Lee,I-PER\n2,7,",",O\n3,8,#,O\n'
+    "4,8,#oslo,B-LOC",
+    "Kaggle": 'Sentence #,Word,POS,Tag\nSentence: 1,Ann,N,B-PER\n,Lee,N,I-PER\n,",",P,O\n'
+    "Sentence: 2,#,P,O\n,#oslo,N,B-LOC",
     "nested": CLEAN.replace("R\n", "R\tB-ORG\n").replace("O\n", "O\tO\n").replace("C\n", "C\tO\n"),
     "Universal NER": "# text = Ann Lee,\n1\tAnn\tB-PER\tB-PER#O\ts\n2\tLee\tI-PER\t-\t-\n"
     "3\t,\tO\tO#O\ts\n\n# id = 2\n1\t#\tO\t-\t-\n2\t#oslo\tB-LOC\tB-GPE\ts\n",
@@ -57,12 +62,18 @@ def test_odd_words_and_unknown_tags(read):
     assert sentence["ner"] == ["O", None, None, "S-creative-work", "O"]
 
 
+@pytest.mark.parametrize("row", ["w\t{}\tB-NESTED\n", "w NN B-NP {}\n"])
+def test_a_column_that_is_mostly_unknown_is_still_the_one(read, row):
+    tags = ["_"] * 900 + ["B-X"]
+    assert read("".join(map(row.format, tags)))[0]["ner"] == [None] * 900 + ["B-X"]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("a\tO\nb\tPER\n", "line 2: 'PER' is not an entity tag"),
-        ("a\tO\n#b\n", "line 2: expected a word in column 1 and a tag in column 2"),
-        ("a\tO\n\tO\n", "line 2: expected a word"),
+        ("a\tO\n#b\n", "line 2: column 2 has no tag"),
+        ("a\tO\n\tO\n", "line 2: column 1 has no word"),
         ("a\tO\nNew York B-LOC\nb\tO\n", "line 2: 'York' is not an entity tag"),
         ("Just some prose.\n", "no column of entity tags"),
         ("", "no column of entity tags"),
@@ -83,7 +94,7 @@ def test_errors_name_the_line_and_the_cause(read, content, message):
     "record",
     [
         {"entities": [[0, 7, "PER"]]},
-        {"label": [[0, 8, "PER"]]},
+        {"entities": [], "label": [[0, 8, "PER"]]},
         {"spans": [{"start": 0, "end": 7, "label": "PER"}], "answer": "accept"},
         {"Entities": [{"start_offset": 0, "end_offset": 7, "label": "PER"}]},
         {"label": [{"start": 0, "end": 7, "labels": ["PER"]}]},

@@ -112,6 +112,22 @@ def test_unknown_words_are_neither_learnt_nor_scored(ner):
     assert (scores["score"], scores["entities"]) == (100, 1)
 
 
+def test_an_entity_with_an_unknown_end_is_not_scored(ner):
+    words = ["Anna", "Berg", "met", "Omar"]
+    for tags in (["B-PER", None], [None, "I-PER"]):
+        record = {"words": words, "ner": [*tags, "O", "B-PER"]}
+        assert ner.evaluate([record])["score"] == 100
+        assert [outcome.is_right for outcome in ner.outcomes([record])] == [True]
+    assert ner.evaluate([{"words": words, "ner": ["S-PER", None, "O", "O"]}])["entities"] == 1
+
+
+def test_a_long_record_is_learnt_in_pieces_with_the_same_labels(ner, records):
+    whole = {key: [value for s in records for value in s[key]] for key in ("words", "ner")}
+    pieces = [features["labels"].tolist() for features in ner.training_set([whole])]
+    assert max(map(len, pieces)) < 200
+    assert list(itertools.chain(*pieces)) == ner.model.tagset.labels(whole)
+
+
 def test_the_cost_of_a_miss_applies_to_entities_in_training_only(ner):
     def losses(tags):
         labels = torch.tensor(ner.model.tagset.labels({"words": tags, "ner": tags}))
@@ -140,5 +156,7 @@ def test_blending_keeps_the_tags_the_other_words_and_each_words_start():
 def test_a_corpus_needs_entities_written_as_tags():
     with pytest.raises(InputError, match="no entities"):
         NerTask.build([{"words": ["a"], "ner": ["O"]}])
+    with pytest.raises(InputError, match="No word is tagged O"):
+        NerTask.build([{"words": ["a", "b"], "ner": ["B-X", None]}])
     with pytest.raises(ValueError, match="such as B-PER"):
         NerTask.build([{"words": ["a"], "ner": [1]}])

@@ -7,15 +7,16 @@ from hf_models.training.schedule import STEPS, TrainingSettings
 
 def test_larger_corpora_get_fewer_passes_in_larger_batches():
     sizes = [20_000, 200_000, 2_000_000]
-    schedules = [TrainingSettings().schedule(words) for words in sizes]
+    schedules = [TrainingSettings().schedule(words, words // 20) for words in sizes]
     passes = [s.batch_words * s.steps / words for s, words in zip(schedules, sizes, strict=True)]
     assert passes[0] > passes[1] > passes[2] > 5
     assert [s.steps for s in schedules] == pytest.approx([6000, STEPS, STEPS], rel=0.01)
 
 
 def test_settings_override_the_schedule():
-    assert TrainingSettings(epochs=2, batch_words=50).schedule(1000) == (50, 40)
-    assert TrainingSettings(epochs=0.001).schedule(3) == (3, 1)
+    assert TrainingSettings(epochs=2, batch_words=50).schedule(1000, 100) == (50, 40, 5)
+    assert TrainingSettings(epochs=2, batch_words=50).schedule(1000, 2) == (500, 4, 1)
+    assert TrainingSettings(epochs=0.001).schedule(3, 1) == (3, 1, 1)
 
 
 def test_settings_are_sorted_and_converted():
