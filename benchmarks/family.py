@@ -31,7 +31,7 @@ VARIANTS = {
     "labeau": "word_dim=0 affix_buckets=0 char_dim=100 char_filters=200 spelling_dim=200 "
     "context=birnn hidden_size=200 num_layers=1 optimizer=adagrad",
     "linear": "network=linear crf_states=2000 dropout=0.3 join_rate=0 optimizer=adagrad "
-    "learning_rate=0.2 epochs=15",
+    "learning_rate=0.2 epsilon=1e-10 epochs=15",
 }
 
 

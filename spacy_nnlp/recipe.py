@@ -34,9 +34,15 @@ class AdaGrad(Optimizer):
 
 
 @registry.optimizers("nnlp.AdaGrad.v1")
-def adagrad(learning_rate: float | None = None, weight_decay: float | None = None) -> Optimizer:
+def adagrad(
+    learning_rate: float | None = None,
+    weight_decay: float | None = None,
+    epsilon: float | None = None,
+) -> Optimizer:
     """AdaGrad at a constant rate. None means our default."""
-    chosen = _settings(optimizer="adagrad", learning_rate=learning_rate, weight_decay=weight_decay)
+    chosen = _settings(
+        optimizer="adagrad", learning_rate=learning_rate, weight_decay=weight_decay, epsilon=epsilon
+    )
     return _make(AdaGrad, chosen.learning_rate, chosen)
 
 
@@ -56,6 +62,7 @@ def _make(kind: type[Optimizer], rate: Any, chosen: "TrainingSettings") -> Optim
         L2=chosen.weight_decay,
         beta1=ADAM_BETAS[0],
         beta2=ADAM_BETAS[1],
+        eps=chosen.epsilon,
         grad_clip=MAX_GRADIENT_NORM,
         use_averages=False,
     )

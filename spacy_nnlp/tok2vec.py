@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 from typing import Any, cast
 
 import safetensors.torch
@@ -15,11 +15,10 @@ from thinc.types import Floats2d
 from hf_models import InputError
 from hf_models.models.labelling.configuration import EncoderConfig
 from hf_models.models.labelling.encoder import SpellingEncoder
+from hf_models.models.labelling.prediction import predict_in_threads, whole_batches
 from hf_models.settings import check_settings
 
 from .torch_shim import TorchShim, call_shim, no_gradient
-
-_WORDS_IN_BATCH = 2048
 
 
 def build_tok2vec(width: int, settings: dict[str, Any]) -> Model[list[Doc], list[Floats2d]]:
@@ -46,12 +45,9 @@ class EncoderShim(TorchShim):
         self.settle_in_process()
         sequences = [[token.text for token in doc] for doc in docs]
         if not is_train:
-            # Small batches stay in the cache.
-            placed = zip(accumulate(map(len, sequences)), sequences, strict=True)
-            groups = groupby(placed, key=lambda pair: pair[0] // _WORDS_IN_BATCH)
-            batches = [[words for _, words in group] for _, group in groups]
-            with torch.inference_mode():
-                parts = [_split(self._model(batch), batch) for batch in batches]
+            batches = whole_batches(sequences, len)
+            outputs = predict_in_threads(self._model, self._model, batches)
+            parts = map(_split, outputs, batches)
             return [vectors for part in parts for vectors in part], no_gradient
         vectors = self._model.train()(sequences)
         self._model.eval()

@@ -28,9 +28,9 @@ class TorchShim(Shim):
         if self._optimizer is None:
             self._optimizer = make_optimizer(name, module)
         group = self._optimizer.param_groups[0]
-        group.update(lr=optimizer.learn_rate, weight_decay=optimizer.L2)
+        group.update(lr=optimizer.learn_rate, weight_decay=optimizer.L2, eps=optimizer.eps)
         if name == "adamw":
-            group.update(betas=(optimizer.b1, optimizer.b2), eps=optimizer.eps)
+            group.update(betas=(optimizer.b1, optimizer.b2))
         for parameter in module.parameters():
             if parameter.grad is not None:
                 parameter.grad /= divisor

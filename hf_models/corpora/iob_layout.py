@@ -35,7 +35,7 @@ class Layout(NamedTuple):
 
 def find_layout(lines: list[str]) -> Layout:
     """By a header, or else by the cells. Where no column has tags, `tag` is None."""
-    splits = _at_white_space, _at(";"), _at(",")
+    splits = _at_white_space, _at(";"), _at(","), _at("\t")
     for split in splits:
         if layout := _by_header(lines, split):
             return layout

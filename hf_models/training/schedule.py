@@ -16,10 +16,10 @@ ADAM_BETAS = (0.9, 0.98)
 MAX_GRADIENT_NORM = 1.0
 
 _MIN_BATCH_WORDS = 200
-# AdaGrad's are those of Labeau, Löser and Allauzen 2015.
+# AdaGrad's follow Labeau, Löser and Allauzen 2015. A large epsilon tames its first steps.
 _OPTIMIZER_DEFAULTS = {
-    "adamw": {"learning_rate": 0.007, "warmup": 0.04, "weight_decay": 0.06},
-    "adagrad": {"learning_rate": 0.05, "warmup": 0.0, "weight_decay": 0.0},
+    "adamw": {"learning_rate": 0.007, "warmup": 0.04, "weight_decay": 0.06, "epsilon": 1e-8},
+    "adagrad": {"learning_rate": 0.05, "warmup": 0.0, "weight_decay": 0.0, "epsilon": 0.01},
 }
 _OPTIMIZERS_OWN = -1.0
 
@@ -41,6 +41,7 @@ class TrainingSettings:
     learning_rate: Annotated[float, Gt(0)] = _OPTIMIZERS_OWN
     warmup: Rate = _OPTIMIZERS_OWN
     weight_decay: Weight = _OPTIMIZERS_OWN
+    epsilon: Annotated[float, Gt(0)] = _OPTIMIZERS_OWN
     evaluations: Positive = 20
 
     def __post_init__(self) -> None:

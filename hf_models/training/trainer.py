@@ -78,6 +78,7 @@ def train(
         task.model,
         lr=settings.learning_rate,
         weight_decay=settings.weight_decay,
+        eps=settings.epsilon,
     )
     trainer = _TaskTrainer(
         task.model,

@@ -71,7 +71,7 @@ def test_spacy_steps_adagrad_when_asked(root, tiny, dev_file):
     nlp.initialize(lambda: examples)
     bias, optimizer = (
         model.task.model.scorer.bias,
-        spacy.registry.optimizers.get("nnlp.AdaGrad.v1")(),
+        spacy.registry.optimizers.get("nnlp.AdaGrad.v1")(epsilon=1e-10),
     )
     nlp.update(examples, sgd=optimizer)
     first = bias.detach().clone()

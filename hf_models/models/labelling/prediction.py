@@ -1,8 +1,7 @@
 """The one path from words to emission scores, for sentences of any number and length."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain
+from itertools import accumulate, chain, groupby
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -19,6 +18,7 @@ MARGIN = 64
 """Words of context that are read on each side of a window."""
 _WORDS_IN_BATCH = 2048
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
@@ -46,7 +46,6 @@ def map_batches(
     tokenizer: WordCharTokenizer,
     sentences: Sequence[Sequence[str]],
 ) -> list[Result]:
-    @torch.inference_mode()
     def run(windows: list[_Window]) -> Result:
         emissions, lengths = emissions_of(model, tokenizer, [window.words for window in windows])
         starts = lengths.cumsum() - lengths
@@ -55,12 +54,34 @@ def map_batches(
         for (words, _, keep_from, keep_to), at in zip(windows, starts.tolist(), strict=True):
             if keep_to - keep_from < len(words):
                 kept[at : at + keep_from] = kept[at + keep_to : at + len(words)] = False
-        return function(
-            Batch(emissions, lengths, np.arange(len(kept)) + shifts.repeat(lengths), kept)
-        )
+        positions = np.arange(len(kept)) + shifts.repeat(lengths)
+        return function(Batch(emissions, lengths, positions, kept))
 
-    with evaluating(model):
-        return map_in_threads(run, list(_batches(sentences)))
+    return predict_in_threads(run, model, list(_batches(sentences)))
+
+
+def predict_in_threads(
+    function: Callable[[Item], Result], model: nn.Module, batches: Sequence[Item]
+) -> list[Result]:
+    def run(batch: Item) -> Result:
+        with torch.inference_mode():  # It holds for one thread only.
+            return function(batch)
+
+    was_training = model.training
+    if was_training:
+        model.eval()
+    try:
+        return map_in_threads(run, batches)
+    finally:
+        if was_training:
+            model.train()
+
+
+def whole_batches(items: Sequence[Item], size: Callable[[Item], int]) -> list[list[Item]]:
+    """The items in order and uncut, in batches that are small enough to stay in the cache."""
+    placed = zip(accumulate(map(size, items)), items, strict=True)
+    groups = groupby(placed, key=lambda pair: pair[0] // _WORDS_IN_BATCH)
+    return [[item for _, item in group] for _, group in groups]
 
 
 def emissions_of(
@@ -81,18 +102,6 @@ def distinct_words(sequences: Sequence[Sequence[str]]) -> tuple[list[str], np.nd
     rows = [places.setdefault(word, len(places)) for word in chain.from_iterable(sequences)]
     lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
     return list(places), np.array(rows, np.int64), lengths
-
-
-@contextmanager
-def evaluating(model: nn.Module) -> Iterator[None]:
-    was_training = model.training
-    if was_training:
-        model.eval()
-    try:
-        yield
-    finally:
-        if was_training:
-            model.train()
 
 
 def _batches(sentences: Sequence[Sequence[str]]) -> Iterator[list[_Window]]:

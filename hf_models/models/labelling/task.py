@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -21,7 +21,7 @@ from .calibration import Outcome, fit_temperature
 from .linear import LinearScorer, feature_pairs
 from .modeling import Labeller
 from .passage import Passage
-from .prediction import emissions_of, evaluating
+from .prediction import emissions_of, predict_in_threads, whole_batches
 
 MAX_ALTERNATIVES = 1000
 
@@ -120,25 +120,25 @@ class LabellingTask(Task):
     def alternatives(self, passages: Sequence[Passage], count: int) -> list[Annotations]:
         """The `count` likeliest ways to annotate each passage, with probabilities as `score`."""
         check_n_best(count)
-        results = []
-        with evaluating(self.model), torch.inference_mode():
-            for passage in passages:
-                emissions, lengths = emissions_of(
-                    self.model, self.tokenizer, self.sentences(passage)
-                )
-                paths, chances = self.model.crf.best_paths(
-                    self._constrain(emissions, passage),
-                    lengths,
-                    count,
-                    self.model.config.confidence_temperature,
-                )
-                results.append(
-                    [
-                        {"score": chance, self.annotation_name: self._describe(passage, path)}
-                        for path, chance in zip(paths, chances.tolist(), strict=True)
-                    ]
-                )
-        return results
+        batches = whole_batches(passages, lambda passage: len(passage.spans))
+        parts = predict_in_threads(
+            lambda batch: list(self._rank(batch, count)), self.model, batches
+        )
+        return [ranking for part in parts for ranking in part]
+
+    def _rank(self, passages: Sequence[Passage], count: int) -> Iterator[Annotations]:
+        texts = list(map(self.sentences, passages))
+        emissions, _ = emissions_of(self.model, self.tokenizer, [s for text in texts for s in text])
+        shares = emissions.split([len(passage.spans) for passage in passages])
+        temperature = self.model.config.confidence_temperature
+        for passage, text, share in zip(passages, texts, shares, strict=True):
+            lengths = np.array(list(map(len, text)), np.int64)
+            scores = self._constrain(share, passage)
+            paths, chances = self.model.crf.best_paths(scores, lengths, count, temperature)
+            yield [
+                {"score": chance, self.annotation_name: self._describe(passage, path)}
+                for path, chance in zip(paths, chances.tolist(), strict=True)
+            ]
 
     def _constrain(self, emissions: Tensor, passage: Passage) -> Tensor:
         return emissions

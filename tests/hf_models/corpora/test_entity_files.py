@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -24,6 +25,7 @@ FORMS = {
     "comments": "# id = 1\n# text = O O O\n" + CLEAN,
     "title and header": "My corpus\n\nWord\tNER tag\n" + CLEAN,
     "semicolons": "token;label\n" + CLEAN.replace("\t", ";").replace("\n\n", "\n;\n"),
+    "all quoted": re.sub(r"[^\t\n]+", r'"\g<0>"', CLEAN),
     "commas": CLEAN.replace(",", '","').replace("\t", ","),
     "CoNLL-2003": "-DOCSTART- -X- -X- O\n\n# text = O Ann\n" + CLEAN.replace("\t", " NNP B-NP "),
     "sentence ids": "s1\tAnn\tB-PER\ns1\tLee\tI-PER\ns1\t,\tO\ns2\t#\tO\ns2\t#oslo\tB-LOC",
