@@ -7,13 +7,12 @@ Runs that are already in the work folder are reused.
 
 import time
 from collections.abc import Callable
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import torch
 import typer
 from peers import crfsuite_accuracy, train_crfsuite
-from runs import train_ours, treebank_files
+from runs import Lang, Treebank, Work, train_ours, treebank_files
 
 from hf_models import TaggingTask, read_conllu
 
@@ -35,11 +34,7 @@ VARIANTS = {
 }
 
 
-def main(
-    treebank: Annotated[str, typer.Argument(help="The path before -train.conllu[.gz].")],
-    lang: Annotated[str, typer.Option()],
-    work: Annotated[Path, typer.Option(help="A folder for the models and their logs.")],
-) -> None:
+def main(treebank: Treebank, lang: Lang, work: Work) -> None:
     train, dev, test = treebank_files(treebank)
     work.mkdir(parents=True, exist_ok=True)
     logs = {

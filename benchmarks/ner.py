@@ -6,24 +6,17 @@ It needs a quiet machine, and a Unix. Runs that are already in the work folder a
 """
 
 from pathlib import Path
-from typing import Annotated
 
 import spacy
 import typer
 from peers import efficiency_config, train_spacy
-from runs import evaluate_ours, train_ours
+from runs import Lang, Work, evaluate_ours, train_ours
 from speed import compare_speed
 
 from spacy_nnlp.corpus import entity_corpus
 
 
-def main(
-    train: Path,
-    dev: Path,
-    test: Path,
-    lang: Annotated[str, typer.Option()],
-    work: Annotated[Path, typer.Option(help="A folder for the models and their logs.")],
-) -> None:
+def main(train: Path, dev: Path, test: Path, lang: Lang, work: Work) -> None:
     config = efficiency_config(lang, ["ner"], {"@readers": "nnlp.EntityCorpus.v1"}, train, dev)
     theirs, ours = train_spacy(config, work / "spacy"), work / "ours"
     log = train_ours("ner", train, dev, lang, ours)

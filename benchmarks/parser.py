@@ -6,13 +6,12 @@ Runs that are already in the work folder are reused.
 """
 
 from pathlib import Path
-from typing import Annotated
 
 import spacy
 import torch
 import typer
 from peers import efficiency_config, train_spacy
-from runs import treebank_files
+from runs import Lang, Treebank, Work, treebank_files
 from spacy.tokens import DocBin
 from spacy.training import Corpus
 from spacy.training.converters import conllu_to_docs
@@ -23,11 +22,7 @@ CONFIG = Path(__file__).parent.parent / "configs" / "parser.cfg"
 ROUNDS = 5
 
 
-def main(
-    treebank: Annotated[str, typer.Argument(help="The path before -train.conllu[.gz].")],
-    lang: Annotated[str, typer.Option()],
-    work: Annotated[Path, typer.Option(help="A folder for the models and their logs.")],
-) -> None:
+def main(treebank: Treebank, lang: Lang, work: Work) -> None:
     work.mkdir(parents=True, exist_ok=True)
     train, dev, test = (convert(path, work) for path in treebank_files(treebank))
     reader = {"@readers": "spacy.Corpus.v1", "gold_preproc": True}

@@ -4,21 +4,15 @@ python benchmarks/partial_labels.py assets/ud_english_ewt/en_ewt-ud --lang en --
 """
 
 import random
-from pathlib import Path
-from typing import Annotated
 
 import typer
-from runs import evaluate_ours, train_ours, treebank_files
+from runs import Lang, Treebank, Work, evaluate_ours, train_ours, treebank_files
 
 from hf_models.corpora import COLUMNS
 from hf_models.corpora.conllu import read_blocks, with_tags
 
 
-def main(
-    treebank: Annotated[str, typer.Argument(help="The path before -train.conllu[.gz].")],
-    lang: Annotated[str, typer.Option()],
-    work: Annotated[Path, typer.Option(help="A folder for the models and their logs.")],
-) -> None:
+def main(treebank: Treebank, lang: Lang, work: Work) -> None:
     train, dev, test = treebank_files(treebank)
     work.mkdir(parents=True, exist_ok=True)
     draws, unknown = random.Random(0), {str(column): "_" for column in COLUMNS}

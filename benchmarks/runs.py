@@ -7,8 +7,13 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import typer
+
+Treebank = Annotated[str, typer.Argument(help="The path before -train.conllu[.gz].")]
+Lang = Annotated[str, typer.Option()]
+Work = Annotated[Path, typer.Option(help="A folder for the models and their logs.")]
 _NNLP = (sys.executable, "-m", "spacy_nnlp")
 _SCORE_ROW = re.compile(r"\s*\d+/\d+\s")
 

@@ -8,12 +8,12 @@ It needs a quiet machine, and a Unix. Runs that are already in the work folder a
 import json
 import time
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import spacy
 import typer
 from peers import MAX_EPOCHS, efficiency_config
-from runs import evaluate_ours, train_ours, treebank_files
+from runs import Lang, Treebank, Work, evaluate_ours, train_ours, treebank_files
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -26,11 +26,7 @@ from spacy_nnlp.components.tagged_docs import tokens_to_sentence
 SENTENCES_IN_DOC = 50
 
 
-def main(
-    treebank: Annotated[str, typer.Argument(help="The path before -train.conllu[.gz].")],
-    lang: Annotated[str, typer.Option()],
-    work: Annotated[Path, typer.Option(help="A folder for the models and their logs.")],
-) -> None:
+def main(treebank: Treebank, lang: Lang, work: Work) -> None:
     train, dev, test = treebank_files(treebank)
     work.mkdir(parents=True, exist_ok=True)
     ours, theirs = work / "ours", work / "spacy"

@@ -6,16 +6,13 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from thinc.api import Model
 
+_LABELLING_DEFAULTS = {"device": "auto", "precision": None, "n_best": 0}
+
 
 @Language.factory(
     "nnlp_tagger",
     assigns=["token.pos", "token.tag", "token.morph", "token._.confidence"],
-    default_config={
-        "model": {"@architectures": "nnlp.Tagger.v1"},
-        "device": "auto",
-        "precision": None,
-        "n_best": 0,
-    },
+    default_config={"model": {"@architectures": "nnlp.Tagger.v1"}, **_LABELLING_DEFAULTS},
     default_score_weights={
         "all_tags_acc": 1.0,
         "pos_acc": 0.0,
@@ -40,12 +37,7 @@ def make_tagger(
 @Language.factory(
     "nnlp_ner",
     assigns=["doc.ents", "token.ent_iob", "token.ent_type", "span._.confidence"],
-    default_config={
-        "model": {"@architectures": "nnlp.Ner.v1"},
-        "device": "auto",
-        "precision": None,
-        "n_best": 0,
-    },
+    default_config={"model": {"@architectures": "nnlp.Ner.v1"}, **_LABELLING_DEFAULTS},
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_ner(
