@@ -56,6 +56,7 @@ def test_the_other_recipes_learn_and_calibrate(root, tiny, tmp_path, recipe, suf
         **{f"components.{name}.model.settings.{key}": value for key, value in tiny.items()},
         "training.max_steps": 200,
         "training.eval_frequency": 100,
+        "training.max_epochs": 0,
         "training.batcher.batch_words": 200,
     }
     train(path, tmp_path, overrides=overrides)
