@@ -30,8 +30,8 @@ VARIANTS = {
     "labeau": "word_dim=0 affix_buckets=0 char_dim=100 char_filters=200 spelling_dim=200 "
     "context=birnn hidden_size=200 num_layers=1 dropout=0 char_dropout=0 weight_dropout=0 "
     "token_dropout=0 join_rate=0 optimizer=adagrad epsilon=0.05 batch_words=20 epochs=8",
-    "linear": "network=linear crf_states=2000 dropout=0.3 join_rate=0 optimizer=adagrad "
-    "learning_rate=0.2 epsilon=1e-10 epochs=15",
+    "linear": "network=linear crf_states=2000 dropout=0.2 join_rate=0 contraction_rate=0 "
+    "optimizer=adagrad learning_rate=0.5 epsilon=0.003 epochs=12",
 }
 
 
