@@ -17,8 +17,8 @@ $(INSTALLED): pyproject.toml constraints.txt
 demo: install
 	$(BIN)/nnlp train tagger sample/train.conllu --dev sample/dev.conllu --lang en --output demo-tagger --overwrite
 	echo "Time goes by slowly. She doesn't paint old boats." | $(BIN)/nnlp apply demo-tagger
-	$(BIN)/nnlp train ner sample/train.iob2 --dev sample/dev.iob2 --lang en --output demo-ner --overwrite
-	echo "Clara Marsh left Acme and moved to Norway." | $(BIN)/nnlp apply demo-ner
+	$(BIN)/nnlp train ner sample/train.iob2 --dev sample/dev.iob2 --lang en --output demo-ner --overwrite --set batch_words=40
+	echo "Clara Marsh left Acme and moved to Oslo." | $(BIN)/nnlp apply demo-ner
 	@echo "Those models learnt from a few hundred model-labelled sentences. On a real treebank, run:"
 	@echo "  $(BIN)/nnlp train tagger en_ewt-ud-train.conllu --dev en_ewt-ud-dev.conllu --lang en --output my-tagger"
 
