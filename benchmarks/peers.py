@@ -38,9 +38,9 @@ def train_spacy(config: Config, output: Path) -> Path:
     return output / "model-best"
 
 
-def train_crfsuite(sentences: Sequence[TaggedSentence], output: Path, **parameters: Any) -> None:
+def train_crfsuite(sentences: Sequence[TaggedSentence], output: Path) -> None:
     """By SGD, since a pass costs tags**2 for each word and L-BFGS needs many times as many."""
-    trainer = pycrfsuite.Trainer("l2sgd", {**CRFSUITE, **parameters})
+    trainer = pycrfsuite.Trainer("l2sgd", CRFSUITE)
     for sentence in sentences:
         trainer.append(*_crfsuite_pair(sentence))
     trainer.train(str(output))

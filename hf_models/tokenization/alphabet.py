@@ -1,7 +1,8 @@
 """Spelling words as character ids."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -18,6 +19,13 @@ def fold(word: str) -> str:
         return word.lower()
     # Python lowers the Turkish dotted capital to an i and a second dot.
     return unicodedata.normalize("NFC", word).replace("İ", "i").lower()
+
+
+def count_folded(forms: Mapping[str, int]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for form, count in forms.items():
+        counts[fold(form)] += count
+    return counts
 
 
 class Alphabet(dict[str, int]):

@@ -14,7 +14,7 @@ from transformers import BatchEncoding, PreTrainedTokenizer
 
 from ..errors import InputError
 from ..labels import IGNORED_LABEL
-from .alphabet import Alphabet, fold
+from .alphabet import Alphabet, count_folded, fold
 from .splitting import PUNCTUATION_RULES, Span, SplittingRules, WordSplitter
 
 PADDING_ID, UNKNOWN_ID = 0, 1
@@ -63,11 +63,10 @@ class WordCharTokenizer(PreTrainedTokenizer):
     ) -> Self:
         """Learn the vocabularies of a corpus. With no rules, text must come already split."""
         forms = Counter(words)
-        folded: Counter[str] = Counter()
+        folded = count_folded(forms)
         characters: Counter[str] = Counter()
-        for form, count in forms.items():
-            folded[fold(form)] += count
-            characters.update(dict.fromkeys(fold(form), count))
+        for word, count in folded.items():
+            characters.update(dict.fromkeys(word, count))
         frequent = [word for word, count in folded.most_common(max_words) if count >= min_count]
         common = sorted(c for c, count in characters.items() if count >= _MIN_CHARACTER_COUNT)
         return cls(

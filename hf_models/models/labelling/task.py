@@ -14,7 +14,7 @@ from transformers import BatchEncoding
 from ...errors import InputError
 from ...settings import check_settings
 from ...tokenization import WordCharTokenizer
-from ...tokenization.alphabet import fold
+from ...tokenization.alphabet import count_folded
 from ...tokenization.splitting import PUNCTUATION_RULES, SplittingRules
 from ..base import Task
 from .calibration import Outcome, fit_temperature
@@ -60,7 +60,7 @@ class LabellingTask(Task):
         **settings: Any,
     ) -> Self:
         (chosen,) = check_settings(settings, cls.config_class)
-        sentences, model_class = list(records), cls.model_class
+        sentences = list(records)
         config: Any = cls.config_class(**chosen)
         forms = cls._count_forms(sentences)
         tokenizer = WordCharTokenizer.from_words(
@@ -68,10 +68,10 @@ class LabellingTask(Task):
         )
         config.update(cls._learn_tags(sentences, config))
         config.update({"vocab_size": len(tokenizer), "alphabet_size": tokenizer.alphabet.size})
-        task = cls(model_class(config), tokenizer)
+        task = cls(cls.model_class(config), tokenizer)
         if config.network == "linear":
             task._learn_features(sentences)
-        counts = Counter(map(fold, forms.elements()))
+        counts = count_folded(forms)
         task.model.words.word_counts.copy_(torch.tensor([counts[word] for word in tokenizer.words]))
         return task
 
@@ -86,10 +86,10 @@ class LabellingTask(Task):
 
     def _learn_features(self, sentences: Sequence[Any]) -> None:
         config = self.model.config
-        _, *spellings = self.tokenizer.encode_words([w for s in sentences for w in s["words"]])
+        words = self.tokenizer.encode_words([w for s in sentences for w in s["words"]])
         tags = np.array([tag for s in sentences for tag in self.model.tagset.labels(s)])
         pairs = feature_pairs(
-            spellings[0], spellings[1], np.where(tags < config.num_labels, tags, -1)
+            words.char_ids, words.char_counts, np.where(tags < config.num_labels, tags, -1)
         )
         config.feature_pairs = pairs.shape[1]
         self.model.words = LinearScorer(config)
