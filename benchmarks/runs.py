@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +15,7 @@ import typer
 Treebank = Annotated[str, typer.Argument(help="The path before -train.conllu[.gz].")]
 Lang = Annotated[str, typer.Option()]
 Work = Annotated[Path, typer.Option(help="A folder for the models and their logs.")]
-_NNLP = (sys.executable, "-m", "spacy_nnlp")
+NNLP = (sys.executable, "-m", "spacy_nnlp")
 _SCORE_ROW = re.compile(r"\s*\d+/\d+\s")
 
 
@@ -31,7 +32,7 @@ def train_ours(
     """The log of the run, which is reused if it is there. Its clock includes start-up."""
     log_file = output.with_suffix(".json")
     if not log_file.exists():
-        command = [*_NNLP, "train", kind, str(train), f"--dev={dev}", f"--lang={lang}"]
+        command = [*NNLP, "train", kind, str(train), f"--dev={dev}", f"--lang={lang}"]
         command += [f"--output={output}", "--overwrite", *(f"--set={s}" for s in settings.split())]
         log_file.write_text(json.dumps(_watch(command)))
     return dict(json.loads(log_file.read_text()))
@@ -39,18 +40,30 @@ def train_ours(
 
 def _watch(command: list[str]) -> dict[str, Any]:
     start, curve = time.perf_counter(), []
+
+    def note(line: str) -> None:
+        sys.stderr.write(line)
+        if _SCORE_ROW.match(line):
+            curve.append((time.perf_counter() - start, float(line.split()[4])))
+
+    seconds, megabytes = measured(command, note)
+    return {"curve": curve, "seconds": seconds, "peak_mb": megabytes}
+
+
+def measured(
+    command: list[str], note: Callable[[str], Any] = sys.stderr.write
+) -> tuple[float, float]:
+    """A command's seconds and peak megabytes. `note` gets each line of its messages."""
+    start = time.perf_counter()
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         for line in process.stderr or ():
-            sys.stderr.write(line)
-            if _SCORE_ROW.match(line):
-                curve.append((time.perf_counter() - start, float(line.split()[4])))
+            note(line)
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit("Training failed.")
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return {"curve": curve, "seconds": time.perf_counter() - start, "peak_mb": megabytes}
+    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def evaluate_ours(model: Path, corpus: Path) -> dict[str, Any]:
-    command = [*_NNLP, "evaluate", str(model), str(corpus), "--json"]
+    command = [*NNLP, "evaluate", str(model), str(corpus), "--json"]
     return dict(json.loads(subprocess.check_output(command)))

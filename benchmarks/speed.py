@@ -24,7 +24,6 @@ from hf_models import NerTask, read_conllu
 from hf_models.corpora.text import format_suffix, read_lines
 
 ROUNDS = 5
-TASK: Any = "sequence-tagging"
 
 
 class Corpus:
@@ -99,9 +98,15 @@ def compare_speed(ours: Path, theirs: Path, warm_up: Path, test: Path, threads: 
         peer, *speeds = map(statistics.median, zip(*rounds, strict=True))
         cells = "".join(f"{speed:>10,.0f}{speed / peer:>7.1f}x" for speed in speeds)
         print(f"{name:<24}{peer:>10,.0f}{cells}", flush=True)
+    time_other_interfaces("sequence-tagging", ours, corpora, threads)
+
+
+def time_other_interfaces(
+    task: Any, ours: Path, corpora: tuple[Corpus, Corpus], threads: int
+) -> None:
     folder = str(next(ours.glob("nnlp_*")))
     speed = statistics.median(
-        words_per_second(pipeline(TASK, model=folder), Corpus.raw, in_bulk, *corpora)
+        words_per_second(pipeline(task, model=folder), Corpus.raw, in_bulk, *corpora)
         for _ in range(ROUNDS)
     )
     print(f"{'transformers, raw text':<34}{speed:>10,.0f}")

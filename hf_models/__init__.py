@@ -2,26 +2,46 @@
 
 from . import metrics, models
 from .corpora import read_conllu
+from .corpora.similarity import read_benchmark
+from .corpora.vector_files import read_vectors, write_vectors
 from .errors import InputError
+from .models.doc2vec import Doc2VecConfig, Doc2VecModel, Doc2VecTask
 from .models.labelling.pipeline import SequenceTaggingPipeline
 from .models.labelling.task import TaggerCollator
 from .models.ner import NerConfig, NerForTokenClassification, NerTask
+from .models.spool import SpooledCorpus
 from .models.tagger import TaggerConfig, TaggerForTokenClassification, TaggingTask
-from .tokenization import WordCharTokenizer
+from .models.word2vec import Word2VecConfig, Word2VecModel, Word2VecTask
+from .models.word2vec.pipeline import SentenceEmbeddingPipeline
+from .tokenization import WordCharTokenizer, WordNgramTokenizer
+from .training.vectors import train_vectors
 
 models.register()
 
 __all__ = [
+    "Doc2VecConfig",
+    "Doc2VecModel",
+    "Doc2VecTask",
     "InputError",
     "NerConfig",
     "NerForTokenClassification",
     "NerTask",
+    "SentenceEmbeddingPipeline",
     "SequenceTaggingPipeline",
+    "SpooledCorpus",
     "TaggerCollator",
     "TaggerConfig",
     "TaggerForTokenClassification",
     "TaggingTask",
+    "Word2VecConfig",
+    "Word2VecModel",
+    "Word2VecTask",
     "WordCharTokenizer",
+    "WordNgramTokenizer",
     "metrics",
+    "read_benchmark",
     "read_conllu",
+    "read_vectors",
+    "train_vectors",
+    "write_vectors",
 ]

@@ -13,6 +13,8 @@ Positive = Annotated[int, Gt(0)]
 Count = Annotated[int, Ge(0)]
 Weight = Annotated[float, Ge(0)]
 Rate = Annotated[float, Ge(0), Lt(1)]
+Location = Annotated[str, "a file or folder"]
+Flag = Annotated[bool, "true or false"]
 
 
 def settings_of(owner: type) -> dict[str, Any]:

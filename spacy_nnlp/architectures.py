@@ -11,22 +11,25 @@ from thinc.types import Floats2d
 @registry.architectures("nnlp.Tagger.v1")
 def tagger(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
     """`settings` are fields of `TaggerConfig`. They apply when a new model is initialized."""
-    # Listing the registry imports this file, and must not pay for transformers.
-    from hf_models import TaggingTask
-
-    from .shim import wrap_task
-
-    return wrap_task(TaggingTask, settings or {})
+    return _wrap("tagger", settings)
 
 
 @registry.architectures("nnlp.Ner.v1")
 def ner(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
     """`settings` are fields of `NerConfig`. They apply when a new model is initialized."""
-    from hf_models import NerTask
+    return _wrap("ner", settings)
 
-    from .shim import wrap_task
 
-    return wrap_task(NerTask, settings or {})
+@registry.architectures("nnlp.Word2Vec.v1")
+def word2vec(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """`settings` are fields of `Word2VecConfig`. They apply when a new model is initialized."""
+    return _wrap("word2vec", settings)
+
+
+@registry.architectures("nnlp.Doc2Vec.v1")
+def doc2vec(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """`settings` are fields of `Doc2VecConfig`. They apply when a new model is initialized."""
+    return _wrap("doc2vec", settings)
 
 
 @registry.architectures("nnlp.CharBiLSTM.v1")
@@ -37,3 +40,12 @@ def char_bilstm(
     from .tok2vec import build_tok2vec
 
     return build_tok2vec(width, settings or {})
+
+
+def _wrap(kind: str, settings: dict[str, Any] | None) -> Model[Any, Any]:
+    # Listing the registry imports this file, and must not pay for transformers.
+    from hf_models.models import KINDS
+
+    from .shim import wrap_task
+
+    return wrap_task(KINDS[kind].task, settings or {})

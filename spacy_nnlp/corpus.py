@@ -11,6 +11,8 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Corpus, Example
 from spacy.util import registry
 
+from .splitting import word_spans_of
+
 if TYPE_CHECKING:
     from hf_models.models.base import Task
 
@@ -20,14 +22,14 @@ Reader = Callable[[Language], Iterator[Example]]
 @registry.readers("nnlp.Corpus.v1")
 def corpus(path: Path | None) -> Reader:
     """One example a sentence, with gold tokens, from CoNLL-U or from `.spacy` files."""
-    path = _required(path)
+    path = required_path(path)
     return Corpus(path, gold_preproc=True) if holds_docs(path) else partial(_read_treebank, path)
 
 
 @registry.readers("nnlp.EntityCorpus.v1")
 def entity_corpus(path: Path | None) -> Reader:
     """One example a sentence, with gold tokens, from any file that `nnlp train ner` reads."""
-    file = _required(path)
+    file = required_path(path)
 
     @lru_cache(maxsize=1)  # spaCy asks again for each evaluation.
     def sentences(nlp: Language) -> list[Any]:
@@ -55,20 +57,16 @@ def read_records(
     paths: Iterable[Path],
 ) -> list[Any]:
     """`records` takes them from a Doc. Text that is not yet in words is split as `nlp` splits."""
-
-    def word_spans(text: str) -> list[tuple[int, int]]:
-        return [(t.idx, t.idx + len(t)) for t in nlp.tokenizer(text) if not t.is_space]
-
     found: list[Any] = []
     for path in paths:
         if holds_docs(path):
             found += [record for doc in _read_docs(path, nlp) for record in records(doc)]
         else:
-            found += task_class.read(path, word_spans=word_spans)
+            found += task_class.read(path, word_spans=word_spans_of(nlp))
     return found
 
 
-def _required(path: Path | None) -> Path:
+def required_path(path: Path | None) -> Path:
     if path is None:
         raise ValueError("A corpus has no path; pass --paths.train FILE and --paths.dev FILE.")
     return Path(path)
@@ -78,15 +76,20 @@ def holds_docs(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() == ".spacy"
 
 
+def docs_in(file: Path, nlp: Language) -> Iterator[Doc]:
+    from hf_models import InputError
+
+    try:
+        yield from DocBin().from_disk(file).get_docs(nlp.vocab)
+    except (ValueError, KeyError, TypeError, zlib.error):
+        raise InputError(f"{file} is no DocBin; write it with `spacy convert`.") from None
+
+
 def _read_docs(path: Path, nlp: Language) -> list[Doc]:
     from hf_models import InputError
 
-    docs: list[Doc] = []
-    for file in sorted(path.rglob("*.spacy")) if path.is_dir() else [path]:
-        try:
-            docs += DocBin().from_disk(file).get_docs(nlp.vocab)
-        except (ValueError, KeyError, TypeError, zlib.error):
-            raise InputError(f"{file} is no DocBin; write it with `spacy convert`.") from None
+    files = sorted(path.rglob("*.spacy")) if path.is_dir() else [path]
+    docs = [doc for file in files for doc in docs_in(file, nlp)]
     if not any(docs):
         raise InputError(f"{path} has no Docs with words; name a corpus file.")
     return docs

@@ -7,12 +7,18 @@ from spacy.pipeline import TrainablePipe
 from thinc.api import Model
 
 _LABELLING_DEFAULTS = {"device": "auto", "precision": None, "n_best": 0}
+SETTINGS: dict[str, dict[str, Any]] = {
+    "nnlp_tagger": _LABELLING_DEFAULTS,
+    "nnlp_ner": _LABELLING_DEFAULTS,
+    "nnlp_vectors": {"device": "auto", "pooling": None},
+}
+"""Each factory's settings besides its model, with their defaults."""
 
 
 @Language.factory(
     "nnlp_tagger",
     assigns=["token.pos", "token.tag", "token.morph", "token._.confidence"],
-    default_config={"model": {"@architectures": "nnlp.Tagger.v1"}, **_LABELLING_DEFAULTS},
+    default_config={"model": {"@architectures": "nnlp.Tagger.v1"}, **SETTINGS["nnlp_tagger"]},
     default_score_weights={
         "all_tags_acc": 1.0,
         "pos_acc": 0.0,
@@ -37,7 +43,7 @@ def make_tagger(
 @Language.factory(
     "nnlp_ner",
     assigns=["doc.ents", "token.ent_iob", "token.ent_type", "span._.confidence"],
-    default_config={"model": {"@architectures": "nnlp.Ner.v1"}, **_LABELLING_DEFAULTS},
+    default_config={"model": {"@architectures": "nnlp.Ner.v1"}, **SETTINGS["nnlp_ner"]},
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_ner(
@@ -53,3 +59,17 @@ def make_ner(
     return EntityRecognizer(
         nlp.vocab, model, name, device=device, precision=precision, n_best=n_best
     )
+
+
+@Language.factory(
+    "nnlp_vectors",
+    assigns=["token.vector", "doc.vector"],
+    default_config={"model": {"@architectures": "nnlp.Word2Vec.v1"}, **SETTINGS["nnlp_vectors"]},
+    default_score_weights={"vectors_correlation": 1.0},
+)
+def make_vectors(
+    nlp: Language, name: str, model: Model[Any, Any], device: str, pooling: str | None
+) -> TrainablePipe:
+    from .components.vectors import VectorsPipe
+
+    return VectorsPipe(nlp.vocab, model, name, device=device, pooling=pooling)

@@ -42,7 +42,7 @@ class TaskPipe(TrainablePipe):
         """The labelled records in a gold Doc."""
         raise NotImplementedError
 
-    def read(self, nlp: Language, *paths: Path) -> list[Any]:
+    def read(self, nlp: Language, *paths: Path) -> Any:
         """The records in corpus files, which may be `.spacy` files."""
         return read_records(self.shim.task_class, self.records, nlp, paths)
 
@@ -55,7 +55,7 @@ class TaskPipe(TrainablePipe):
         self.shim.load(name_or_path, **options)
         return self
 
-    def build(self, records: list[Any], nlp: Language | None) -> None:
+    def build(self, records: Any, nlp: Language | None) -> None:
         """Start an untrained model, which remembers how `nlp` splits text."""
         rules = {"splitting_rules": splitting_rules(nlp.tokenizer)} if nlp else {}
         self.shim.task = self.shim.task_class.build(records, **rules, **self.shim.cfg)

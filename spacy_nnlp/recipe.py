@@ -86,12 +86,12 @@ def calibrate(corpus: Callable[[Language], Iterable[Example]]) -> Callable[[Lang
     """For `training.before_to_disk`: fits the confidences of our components to `corpus`."""
 
     def fit(nlp: Language) -> Language:
-        from .pipe import TaskPipe
+        from .components.labelling import LabellingPipe
 
         examples = list(corpus(nlp))
         for name, pipe in nlp.pipeline:
             if (
-                isinstance(pipe, TaskPipe)
+                isinstance(pipe, LabellingPipe)
                 and name not in nlp.config["training"]["frozen_components"]
             ):
                 records = pipe.records_of(examples)

@@ -26,6 +26,11 @@ def _tokenizer_without_rules(nlp: Language) -> Tokenizer:
     return Tokenizer(nlp.vocab)
 
 
+def word_spans_of(nlp: Language) -> Callable[[str], list[tuple[int, int]]]:
+    """Where the pipeline's tokenizer finds words in a text. White space is never a word."""
+    return lambda text: [(t.idx, t.idx + len(t)) for t in nlp.tokenizer(text) if not t.is_space]
+
+
 def splitting_rules(tokenizer: Any) -> "SplittingRules | None":
     """A tokenizer's rules as plain data, or None if it runs code of its own."""
     if type(tokenizer) is not Tokenizer:

@@ -22,6 +22,12 @@ TINY = {
     "word_dim": 8,
     "hidden_size": 24,
 }
+TOPICS = [
+    ["dogs", "cats", "bark", "nap", "puppy"],
+    ["king", "queen", "man", "woman", "crown"],
+    ["café", "tea", "coffee", "milk", "sugar"],
+    ["paris", "france", "rome", "italy", "city"],
+]
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -112,6 +118,52 @@ def trained(train_on_sample):
 @pytest.fixture(scope="session")
 def trained_ner(train_on_sample):
     return train_on_sample("ner", "iob2", "--set=epochs=80", "--set=batch_words=80")
+
+
+@pytest.fixture(scope="session")
+def topic_texts():
+    """Sentences that each keep to one of TOPICS, whose first words are the commonest."""
+    draw = random.Random(0)
+    topics = draw.choices(TOPICS, k=1500)
+    return [" ".join(draw.choices(topic, [3, 2, 2, 1, 1], k=8)).capitalize() for topic in topics]
+
+
+@pytest.fixture(scope="session")
+def topic_file(topic_texts, tmp_path_factory):
+    path = tmp_path_factory.mktemp("text") / "topics.txt"
+    path.write_text("\n".join(topic_texts), encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def assert_knows_topics():
+    def check(task):
+        for word, *others in TOPICS:
+            assert {found for found, _ in task.neighbours(word, len(others))} == set(others)
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def train_on_topics(tmp_path_factory, nnlp, topic_file):
+    def train(kind, *options):
+        folder = tmp_path_factory.mktemp("trained") / kind
+        quick = ["--lang=en", "--set=dim=16", "--set=epochs=10", "--set=sample=0"]
+        result = nnlp("train", kind, topic_file, "--output", folder, *quick, *options)
+        assert result.exit_code == 0, result.output
+        return folder
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def trained_vectors(train_on_topics):
+    return train_on_topics("word2vec")
+
+
+@pytest.fixture(scope="session")
+def trained_paragraphs(train_on_topics):
+    return train_on_topics("doc2vec")
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,11 @@
-"""What every kind of model must do. A new kind adds a row to CORPORA."""
+"""What every kind of model must do. A new kind adds a row to CORPORA.
+
+Vectors have no labels to overfit; their own tests learn a toy corpus under every trainer.
+"""
 
 import pickle
 
+import numpy as np
 import pytest
 import spacy
 import torch
@@ -12,8 +16,17 @@ from transformers import Trainer, TrainingArguments, pipeline
 from hf_models.models import KINDS
 from hf_models.settings import settings_of
 from spacy_nnlp.corpus import corpus, entity_corpus
+from spacy_nnlp.text_corpus import text_corpus
 
-CORPORA = {"tagger": ("sample/dev.conllu", corpus), "ner": ("sample/dev.iob2", entity_corpus)}
+CORPORA = {
+    "tagger": ("sample/dev.conllu", corpus),
+    "ner": ("sample/dev.iob2", entity_corpus),
+    "word2vec": ("sample/dev.conllu", text_corpus),
+    "doc2vec": ("sample/dev.conllu", text_corpus),
+}
+# With these, the training of vectors draws nothing at random.
+VECTOR_SETTINGS = {"dim": 8, "min_count": 1, "window": 1, "sample": 0, "objective": "hierarchical"}
+labellers = pytest.mark.parametrize("name", ["tagger", "ner"])
 TEXTS = ["Dogs bark.", "", "\n\n", "Cats  nap,\ndon't they?", "Zoë " * 40]
 
 
@@ -41,16 +54,22 @@ def examples(name, path):
 def untrained(kind, examples, tiny):
     """A pipeline with random weights."""
     nlp = spacy.blank("en")
-    no_noise = {
-        n: 0 for n in settings_of(kind.task.config_class) if n.endswith(("dropout", "rate"))
-    }
-    nlp.add_pipe(kind.factory, "ours", config={"model": {"settings": {**tiny, **no_noise}}})
+    names = settings_of(kind.task.config_class)
+    no_noise = {**tiny, **{n: 0 for n in names if n.endswith(("dropout", "rate"))}}
+    settings = VECTOR_SETTINGS if "dim" in names else no_noise
+    model = {"@architectures": kind.architecture, "settings": settings}
+    pipe = nlp.add_pipe(kind.factory, "ours", config={"model": model})
     nlp.initialize(lambda: examples(nlp))
+    if "dim" in names:  # The output layer starts at zeros.
+        torch.nn.init.normal_(pipe.task.model.output.weight)
     return nlp
 
 
 def annotations(docs):
-    return [(doc.to_json(), doc.user_data) for doc in docs]
+    return [
+        (doc.to_json(), doc.user_data, [part.vector.tolist() for part in (doc, doc[:2], *doc)])
+        for doc in docs
+    ]
 
 
 def run_trainer(task, records, folder, **arguments):
@@ -78,9 +97,13 @@ def test_reloaded_equals_original(untrained, tmp_path):
 def test_spacy_equals_the_pipeline(kind, untrained, tmp_path):
     untrained.to_disk(tmp_path)
     theirs = pipeline(kind.pipeline_task, model=str(tmp_path / "ours"))(TEXTS)
-    assert list(map(untrained.get_pipe("ours").annotations, untrained.pipe(TEXTS))) == theirs
+    if kind.factory == "nnlp_vectors":
+        np.testing.assert_array_equal([doc.vector for doc in untrained.pipe(TEXTS)], theirs)
+    else:
+        assert list(map(untrained.get_pipe("ours").annotations, untrained.pipe(TEXTS))) == theirs
 
 
+@labellers
 def test_alternatives_agree_everywhere_and_start_with_the_best(kind, untrained, tmp_path):
     untrained.to_disk(tmp_path)
     tag = pipeline(kind.pipeline_task, model=str(tmp_path / "ours"))
@@ -94,6 +117,7 @@ def test_alternatives_agree_everywhere_and_start_with_the_best(kind, untrained, 
         assert all(ranking[0]["score"] <= one["score"] + 1e-6 for one in best)
 
 
+@labellers
 def test_calibration_changes_only_confidences_and_is_saved(kind, path, untrained, tmp_path):
     task, records = untrained.get_pipe("ours").task, kind.task.read(path)
     run_trainer(task, records[:4], tmp_path, max_steps=60, learning_rate=0.03)
@@ -109,8 +133,9 @@ def test_calibration_changes_only_confidences_and_is_saved(kind, path, untrained
     assert wrongly_sure(after) < 0.9 * wrongly_sure(before)
 
 
-def test_the_trainer_accumulates_to_one_large_batch(kind, path, untrained, tmp_path):
-    records, original = kind.task.read(path)[:8], untrained.get_pipe("ours").task
+def test_the_trainer_accumulates_to_one_large_batch(examples, untrained, tmp_path):
+    original = untrained.get_pipe("ours").task
+    records = untrained.get_pipe("ours").records_of(examples(untrained)) * 10
     tasks = [pickle.loads(pickle.dumps(original)) for _ in range(2)]
     for task, parts in zip(tasks, (1, 4), strict=True):
         sizes = {"per_device_train_batch_size": 8 // parts, "gradient_accumulation_steps": parts}
@@ -138,12 +163,14 @@ def test_spacy_accumulates_to_one_large_batch(examples, untrained):
     torch.testing.assert_close(*(nlp.get_pipe("ours").task.model.state_dict() for nlp in copies))
 
 
+@labellers
 def test_it_overfits_under_the_trainer(kind, path, untrained, tmp_path):
     records, task = kind.task.read(path)[:8], untrained.get_pipe("ours").task
     run_trainer(task, records, tmp_path, max_steps=80, learning_rate=0.03)
     assert task.evaluate(records)["score"] == 100
 
 
+@labellers
 def test_it_overfits_under_spacy(kind, path, examples, untrained):
     batch, optimizer = examples(untrained)[:8], Adam(0.02)
     batch.append(Example.from_dict(untrained.make_doc(""), {}))

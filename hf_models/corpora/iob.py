@@ -13,6 +13,8 @@ from .entity_records import EntitySentence
 from .iob_layout import DOCUMENT_START, UNKNOWN, Layout, find_layout, is_tag
 from .text import line_error, read_lines
 
+IOB_SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
+
 _NAMED_COMMENT = re.compile(r"# ?[\w. -]+ = ")
 
 _logger = logging.getLogger(__name__)

@@ -5,7 +5,9 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import smart_open
 
@@ -32,29 +34,68 @@ def line_error(path: str | Path, number: int, message: str) -> InputError:
     return InputError(f"{name}, line {number}: {message}")
 
 
-def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:
-    """Each line's number and its text without the line end."""
-    suffix = Path(path).suffix.lower()
+@contextmanager
+def opened(path: str | Path, mode: str, **options: Any) -> Iterator[Any]:
+    """The file to read, decompressed by its extension. A failure to read it is an InputError."""
     try:
         with smart_open.open(
             sys.stdin.fileno() if path == STANDARD_INPUT else Path(path).absolute(),
-            encoding="utf-8-sig",
-            errors="surrogateescape",
-            compression=suffix if suffix in _COMPRESSIONS else "disable",
+            mode,
+            compression=compression_of(path),
             closefd=path != STANDARD_INPUT,
+            **options,
         ) as file:
-            lines = iter(lambda: file.readline(MAX_LINE_LENGTH + 2), "")
-            for number, ended in enumerate(lines, start=1):
-                line = ended.rstrip("\r\n")
-                if _UNDECODED.search(line):
-                    raise line_error(path, number, "this is not UTF-8 text; save it as UTF-8.")
-                if "\0" in line:
-                    problem = "the line has a NUL, as UTF-16 and binary files do; save it as UTF-8."
-                    raise line_error(path, number, problem)
-                if len(line) > MAX_LINE_LENGTH:
-                    problem = f"the line has over {MAX_LINE_LENGTH:,} characters; split it."
-                    raise line_error(path, number, problem)
-                yield number, line
+            yield file
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path}: {cause}. Check the path and the file.") from None
+
+
+def compression_of(path: str | Path) -> str:
+    """As smart_open names it."""
+    suffix = Path(path).suffix.lower()
+    return suffix if suffix in _COMPRESSIONS else "disable"
+
+
+def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:
+    """Each line's number and its text without the line end."""
+    for number, part in _read_parts(path, MAX_LINE_LENGTH + 2):
+        line = part.rstrip("\r\n")
+        if len(line) > MAX_LINE_LENGTH:
+            problem = f"the line has over {MAX_LINE_LENGTH:,} characters; split it."
+            raise line_error(path, number, problem)
+        yield number, line
+
+
+def read_passages(path: str | Path, size: int) -> Iterator[tuple[str, bool]]:
+    """Lines of any length, cut at white space after about `size` characters.
+
+    With each passage comes whether it ends its line.
+    """
+    held, ends_line = "", True
+    for number, part in _read_parts(path, size):
+        ends_line = part[-1] in "\r\n"
+        unfinished = "" if part[-1].isspace() else part.rsplit(None, 1)[-1]
+        if len(unfinished) < len(part):
+            yield held + part[: len(part) - len(unfinished)], ends_line
+            held = ""
+        held += unfinished
+        if len(held) > MAX_LINE_LENGTH:
+            problem = f"over {MAX_LINE_LENGTH:,} characters have no white space; split them."
+            raise line_error(path, number, problem)
+    if not ends_line:
+        yield held, True
+
+
+def _read_parts(path: str | Path, size: int) -> Iterator[tuple[int, str]]:
+    """Up to `size` characters of a line at a time, each with the line's number."""
+    number = 1
+    with opened(path, "r", encoding="utf-8-sig", errors="surrogateescape") as file:
+        while part := file.readline(size):
+            if not part.isascii() and _UNDECODED.search(part):
+                raise line_error(path, number, "this is not UTF-8 text; save it as UTF-8.")
+            if "\0" in part:
+                problem = "the line has a NUL, as UTF-16 and binary files do; save it as UTF-8."
+                raise line_error(path, number, problem)
+            yield number, part
+            number += part[-1] in "\r\n"

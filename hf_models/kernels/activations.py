@@ -13,11 +13,12 @@ from .compilation import inline
 _LOG2_E = float32(np.log2(np.e))
 _ONE = float32(1)
 # Interpolating at Chebyshev points gives 2**x on [-0.5, 0.5] to float32's precision.
-_C0, _C1, _C2, _C3, _C4, _C5 = (
+EXP2_COEFFICIENTS = (
     np.polynomial.Chebyshev.interpolate(np.exp2, 5, domain=[-0.5, 0.5])
     .convert(kind=np.polynomial.Polynomial)
     .coef.astype(float32)
 )
+_C0, _C1, _C2, _C3, _C4, _C5 = EXP2_COEFFICIENTS
 
 
 @intrinsic

@@ -24,3 +24,11 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 def inline(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a scalar function into its callers, so that their loops still vectorise."""
     return numba.njit(forceinline=True, **{**_OPTIONS, "fastmath": {"contract"}})(function)
+
+
+def step(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that makes no arrays into its callers.
+
+    It does not count references to its arrays, which takes longer than a short step's arithmetic.
+    """
+    return numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function)

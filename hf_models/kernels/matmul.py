@@ -10,10 +10,10 @@ from numba import types
 from numba.extending import overload
 
 from .compilation import inline, kernel
+from .lanes import aligned_zeros
 from .tile import PANEL, TALL, multiply_tile
 
 _ROWS_IN_CACHE = 64
-_CACHE_LINE = 64
 
 
 class PackedMatrix(NamedTuple):
@@ -39,10 +39,7 @@ def pack(matrix: np.ndarray, int16: bool = False) -> PackedMatrix:
         scales = np.maximum(np.abs(matrix).max(axis=0), 1e-20) / np.float32(_levels(len(matrix)))
         pairs = np.rint(matrix / scales).astype(np.int16).reshape(-1, 2, shape[1])
         matrix = np.ascontiguousarray(pairs.transpose(0, 2, 1)).view(np.int32)[..., 0]
-    # A load that straddles two cache lines costs as much as two.
-    memory = np.empty(matrix.nbytes + _CACHE_LINE, np.uint8)
-    aligned = memory[-memory.ctypes.data % _CACHE_LINE :][: matrix.nbytes]
-    panels = aligned.view(matrix.dtype).reshape(-1, len(matrix), PANEL)
+    panels = aligned_zeros((shape[1] // PANEL, len(matrix), PANEL), matrix.dtype)
     panels[:] = matrix.reshape(len(matrix), -1, PANEL).transpose(1, 0, 2)
     return PackedMatrix(panels, scales)
 

@@ -7,6 +7,7 @@ from ..errors import InputError
 
 _CLASSES = {
     "calibration_error": "CalibrationError",
+    "correlation": "Correlation",
     "entity_f1": "EntityF1",
     "tag_accuracy": "TagAccuracy",
 }

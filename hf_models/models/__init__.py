@@ -2,13 +2,22 @@
 
 from typing import Any, NamedTuple
 
-from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer, Pipeline
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForTokenClassification,
+    AutoTokenizer,
+    Pipeline,
+)
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from .base import Task
+from .doc2vec import Doc2VecTask
 from .labelling.pipeline import SequenceTaggingPipeline
 from .ner import NerTask
 from .tagger import TaggingTask
+from .word2vec import Word2VecTask
+from .word2vec.pipeline import SentenceEmbeddingPipeline
 
 
 class Kind(NamedTuple):
@@ -17,6 +26,7 @@ class Kind(NamedTuple):
     pipeline_task: str
     pipeline_class: type[Pipeline]
     factory: str
+    architecture: str
 
 
 KINDS = {
@@ -26,6 +36,7 @@ KINDS = {
         "sequence-tagging",
         SequenceTaggingPipeline,
         "nnlp_tagger",
+        "nnlp.Tagger.v1",
     ),
     "ner": Kind(
         NerTask,
@@ -33,6 +44,23 @@ KINDS = {
         "sequence-tagging",
         SequenceTaggingPipeline,
         "nnlp_ner",
+        "nnlp.Ner.v1",
+    ),
+    "word2vec": Kind(
+        Word2VecTask,
+        AutoModel,
+        "sentence-embedding",
+        SentenceEmbeddingPipeline,
+        "nnlp_vectors",
+        "nnlp.Word2Vec.v1",
+    ),
+    "doc2vec": Kind(
+        Doc2VecTask,
+        AutoModel,
+        "sentence-embedding",
+        SentenceEmbeddingPipeline,
+        "nnlp_vectors",
+        "nnlp.Doc2Vec.v1",
     ),
 }
 

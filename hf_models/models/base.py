@@ -11,7 +11,7 @@ from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerB
 from ..corpora.text import WordSpans
 from ..errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class VersionedConfig(PreTrainedConfig):
@@ -23,7 +23,7 @@ class VersionedConfig(PreTrainedConfig):
                 f"This model has format version {self.format_version}, and this release reads "
                 f"up to {FORMAT_VERSION}; upgrade spacy-nnlp."
             )
-        # Version 2 only added fields, whose defaults describe a model of version 1.
+        # Each version only added fields, whose defaults describe the earlier models.
         self.format_version = FORMAT_VERSION
         super().__post_init__(**kwargs)
 
@@ -66,21 +66,21 @@ class Task(ABC):
 
     @staticmethod
     @abstractmethod
-    def read(*paths: str | Path, word_spans: WordSpans | None = None) -> Sequence[Any]:
+    def read(*paths: str | Path, word_spans: WordSpans | None = None) -> Any:
         """The records in corpus files. `word_spans` splits any text that is not yet in words."""
 
     @staticmethod
     @abstractmethod
-    def count_words(records: Sequence[Any]) -> int:
+    def count_words(records: Any) -> int:
         """The size of a corpus, which sets the training schedule."""
 
     @classmethod
     @abstractmethod
-    def build(cls, records: Sequence[Any], **settings: Any) -> Self:
+    def build(cls, records: Any, **settings: Any) -> Self:
         """An untrained model, with vocabularies learnt from `records`."""
 
     @abstractmethod
-    def training_set(self, records: Sequence[Any]) -> Sequence[Mapping[str, Any]]:
+    def training_set(self, records: Any) -> Sequence[Mapping[str, Any]]:
         """Features for `collator`, which may differ each time they are read."""
 
     @property
@@ -93,16 +93,16 @@ class Task(ABC):
         """Plain values for each input."""
 
     @abstractmethod
-    def can_score(self, records: Sequence[Any]) -> bool:
+    def can_score(self, records: Any) -> bool:
         """Whether the records have labels of a kind that the model predicts."""
 
     @abstractmethod
-    def evaluate(self, records: Sequence[Any]) -> dict[str, float]:
+    def evaluate(self, records: Any) -> dict[str, float]:
         """Scores on labelled records. The one to maximise is named "score"."""
 
     @abstractmethod
-    def calibrate(self, records: Sequence[Any]) -> None:
-        """Fit what is fitted on the dev set once the weights are final."""
+    def calibrate(self, records: Any) -> None:
+        """Fit what is fitted once the weights are final."""
 
 
 def choose_device(name: str) -> torch.device:

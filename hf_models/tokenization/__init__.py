@@ -2,5 +2,6 @@
 
 from .splitting import WordSplitter
 from .word_char import WordCharTokenizer
+from .word_ngram import WordNgramTokenizer
 
-__all__ = ["WordCharTokenizer", "WordSplitter"]
+__all__ = ["WordCharTokenizer", "WordNgramTokenizer", "WordSplitter"]

@@ -52,6 +52,14 @@ class WordSplitter:
         """Where each word starts and ends. White space is never a word."""
         return [span for run in _RUN.finditer(text) for span in self._split_run(text, *run.span())]
 
+    def split_chunk(self, chunk: str) -> list[str]:
+        """The words in a string that has no white space."""
+        words = self._split_chunk(chunk)
+        if len(words) == 1:
+            return words
+        starts = list(accumulate(map(len, words), initial=0))[:-1]
+        return [chunk[start:end] for start, end in self._restore_exceptions(chunk, words, starts)]
+
     def _split_run(self, text: str, begin: int, end: int) -> Iterator[Span]:
         words: list[str] = []
         starts: list[int] = []

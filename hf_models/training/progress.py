@@ -1,16 +1,18 @@
-"""A progress bar and a table of dev scores, on standard error."""
+"""A progress bar and a table of scores, on standard error."""
 
 import time
+from collections.abc import Mapping
 from typing import Any
 
 from rich.console import Console
 from rich.progress import Progress
-from transformers import TrainerCallback, TrainerState
 
 
-class ProgressReport(TrainerCallback):
-    def __init__(self) -> None:
-        self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+class ProgressReport:
+    def __init__(self, quiet: bool = False) -> None:
+        self._console = Console(
+            stderr=True, markup=False, highlight=False, soft_wrap=True, quiet=quiet
+        )
         self._bar = Progress(
             console=self._console,
             transient=True,
@@ -19,7 +21,6 @@ class ProgressReport(TrainerCallback):
         )
         self._job = self._bar.add_task("Training")
         self._started = time.monotonic()
-        self._loss = float("nan")
         self._has_header = False
 
     def __enter__(self) -> "ProgressReport":
@@ -29,25 +30,21 @@ class ProgressReport(TrainerCallback):
     def __exit__(self, *_: object) -> None:
         self._bar.stop()
 
-    def on_step_end(self, args: Any, state: TrainerState, control: Any, **_: Any) -> None:
-        self._bar.update(self._job, completed=state.global_step, total=state.max_steps)
+    def advance(self, done: int, total: int, label: str = "Training") -> None:
+        self._bar.update(self._job, completed=done, total=total, description=label)
 
-    def on_log(self, args: Any, state: TrainerState, control: Any, **kwargs: Any) -> None:
-        logs = kwargs["logs"]
-        self._loss = logs.get("loss", self._loss)
-        scores = {
-            name.removeprefix("eval_"): f"{value:.2f}"
-            for name, value in logs.items()
-            if name.startswith("eval_") and isinstance(value, float)
+    def add_row(self, place: Mapping[str, str], loss: float, figures: Mapping[str, Any]) -> None:
+        """`place` says how far the run is. Whole numbers among the figures are left out."""
+        row = {
+            **place,
+            "seconds": f"{time.monotonic() - self._started:.0f}",
+            "loss": f"{loss:.3f}",
+            **{
+                name: value if isinstance(value, str) else f"{value:.2f}"
+                for name, value in figures.items()
+                if isinstance(value, float | str)
+            },
         }
-        if scores or ("loss" in logs and args.eval_strategy == "no"):
-            row = {
-                "step": f"{state.global_step}/{state.max_steps}",
-                "epoch": f"{state.epoch:.1f}",
-                "seconds": f"{time.monotonic() - self._started:.0f}",
-                "loss": f"{self._loss:.3f}",
-                **scores,
-            }
-            for cells in ([] if self._has_header else [list(row)]) + [list(row.values())]:
-                self._console.print("".join(f"{cell:>10}" for cell in cells).rstrip())
-            self._has_header = True
+        for cells in ([] if self._has_header else [list(row)]) + [list(row.values())]:
+            self._console.print("".join(f" {cell:>9}" for cell in cells).rstrip())
+        self._has_header = True

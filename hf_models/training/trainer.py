@@ -7,10 +7,11 @@ from typing import Any
 
 import torch
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
-from transformers.trainer import TRAINER_STATE_NAME
 
 from ..models.base import Task
+from .checkpoints import last_checkpoint
 from .optimizer import make_optimizer
+from .progress import ProgressReport
 from .schedule import MAX_GRADIENT_NORM, TrainingSettings
 
 
@@ -29,16 +30,35 @@ class _TaskTrainer(Trainer):
         return scores
 
 
+class _Reporter(TrainerCallback):
+    def __init__(self, report: ProgressReport) -> None:
+        self._report, self._loss = report, math.nan
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._report.advance(state.global_step, state.max_steps)
+
+    def on_log(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        logs = kwargs["logs"]
+        self._loss = logs.get("loss", self._loss)
+        scores = {n.removeprefix("eval_"): logs[n] for n in logs if n.startswith("eval_")}
+        if scores or ("loss" in logs and args.eval_strategy == "no"):
+            place = {
+                "step": f"{state.global_step}/{state.max_steps}",
+                "epoch": f"{state.epoch:.1f}",
+            }
+            self._report.add_row(place, self._loss, scores)
+
+
 def train(
     task: Task,
-    records: Sequence[Any],
+    records: Any,
     dev_records: Sequence[Any] | None,
     settings: TrainingSettings,
     checkpoints: Path,
     *,
     device: torch.device,
     seed: int,
-    callbacks: Sequence[TrainerCallback] = (),
+    report: ProgressReport,
 ) -> None:
     """Train `task.model`, going on from the last checkpoint in `checkpoints` if there is one.
 
@@ -87,7 +107,7 @@ def train(
         train_dataset=features,
         eval_dataset=dev_records,
         optimizers=(optimizer, None),
-        callbacks=list(callbacks),
+        callbacks=[_Reporter(report)],
     )
     trainer.task = task
     trainer.remove_callback(PrinterCallback)
@@ -96,10 +116,3 @@ def train(
     task.model.eval()
     if dev_records is not None:
         task.calibrate(dev_records)
-
-
-def last_checkpoint(checkpoints: Path) -> Path | None:
-    """The latest that is whole. The Trainer writes its state file last."""
-    states = checkpoints.glob(f"checkpoint-*/{TRAINER_STATE_NAME}")
-    whole = [state.parent for state in states if state.stat().st_size]
-    return max(whole, key=lambda folder: int(folder.name.rpartition("-")[2]), default=None)

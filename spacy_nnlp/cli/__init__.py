@@ -1,11 +1,17 @@
 """The `nnlp` command. Each subcommand imports the models only when it runs, so help is quick."""
 
+import gc
+
 import typer
 
 from .apply import apply
+from .convert import export, import_vectors
 from .errors import reporting_errors
 from .evaluate import evaluate
+from .neighbours import analogy, neighbours
 from .train import train
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     help="Train and use small, fast models for your own language.",
@@ -17,7 +23,17 @@ app = typer.Typer(
 app.command()(reporting_errors(train))
 app.command()(reporting_errors(evaluate))
 app.command()(reporting_errors(apply))
+app.command()(reporting_errors(neighbours))
+app.command()(reporting_errors(analogy))
+app.command("import")(reporting_errors(import_vectors))
+app.command()(reporting_errors(export))
 
 
 def main() -> None:
-    app(prog_name="nnlp")
+    # Importing the libraries makes a million lasting objects, and each full collection, as well
+    # as the one at exit, would walk through them all.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        app(prog_name="nnlp")
+    finally:
+        gc.freeze()

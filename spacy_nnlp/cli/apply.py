@@ -1,13 +1,12 @@
 """`nnlp apply`"""
 
-import io
 import sys
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
 import typer
 
-from .options import Device, ModelFolder
+from .options import Device, ModelFolder, Pooling
 
 
 def apply(
@@ -22,14 +21,16 @@ def apply(
     n_best: Annotated[
         int | None, typer.Option(metavar="N", help="Print the N likeliest ways to tag each text.")
     ] = None,
+    pooling: Pooling = None,
     device: Device = "auto",
 ) -> None:
-    """Tag text or find its entities, printing results as the input arrives."""
+    """Print tags, entities or vectors for text, as the input arrives."""
     from hf_models import InputError
     from hf_models.models.labelling.task import check_n_best
 
+    from ..components.labelling import LabellingPipe
     from .output_formats import FORMATS, Result
-    from .pipelines import load_pipeline
+    from .pipelines import load_pipeline, vectors_among
     from .sources import read_sources
     from .streaming import ready_batches
 
@@ -37,9 +38,13 @@ def apply(
         check_n_best(n_best)
         if output_format not in ("text", "jsonl"):
             raise InputError(f"{output_format} holds one tagging; use --format text or jsonl.")
-    nlp, pipes = load_pipeline(model, device=device, n_best=n_best or 0)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    nlp, pipes = load_pipeline(model, device=device, n_best=n_best or 0, pooling=pooling)
+    vectors = vectors_among(pipes)
+    pipes = [pipe for pipe in pipes if isinstance(pipe, LabellingPipe)]
+    if not pipes and (n_best or output_format not in ("text", "jsonl")):
+        raise InputError(
+            f"{model} gives only vectors; use --format text or jsonl, and no --n-best."
+        )
     ranked = [pipe.alternatives_name for pipe in pipes if n_best]
 
     def results() -> Iterator[Result]:
@@ -47,7 +52,8 @@ def apply(
             docs = nlp.pipe(source.to_doc(nlp) for source in batch)
             for source, doc in zip(batch, docs, strict=True):
                 annotations = {pipe.task.annotation_name: pipe.annotations(doc) for pipe in pipes}
-                yield Result(source, doc, annotations, {name: doc._.get(name) for name in ranked})
+                alternatives = {name: doc._.get(name) for name in ranked}
+                yield Result(source, doc, annotations, alternatives, vectors is not None)
             sys.stdout.flush()
 
     sys.stdout.writelines(FORMATS[output_format](results()))

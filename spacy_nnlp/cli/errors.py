@@ -1,6 +1,7 @@
 """Turning a user's mistake into one line on standard error."""
 
 import functools
+import io
 import sys
 from collections.abc import Callable
 from typing import ParamSpec
@@ -15,6 +16,8 @@ def reporting_errors(command: Callable[P, None]) -> Callable[P, None]:
     def run(*args: P.args, **kwargs: P.kwargs) -> None:
         from hf_models import InputError
 
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
         try:
             command(*args, **kwargs)
         except BrokenPipeError:

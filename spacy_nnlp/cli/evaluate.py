@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import Device, ModelFolder
+from .options import AsJson, Device, ModelFolder, Pooling
+
+Table = list[list[str]]
 
 _HEADINGS = {
     "upos": "UPOS",
@@ -19,6 +21,11 @@ _HEADINGS = {
     "words": "Words",
     "unseen_words": "Unseen words",
     "entities": "Entities",
+    "pearson": "Pearson",
+    "spearman": "Spearman",
+    "pairs": "Pairs",
+    "questions": "Questions",
+    "skipped": "Skipped: unknown words",
 }
 _TYPE_HEADINGS = {
     "score": "F1",
@@ -30,46 +37,91 @@ _TYPE_HEADINGS = {
 
 def evaluate(
     model: ModelFolder,
-    file: Annotated[Path, typer.Argument(help="A labelled corpus, like the training corpus.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    file: Annotated[
+        Path, typer.Argument(help="A labelled corpus; for vectors, scored pairs or analogies.")
+    ],
+    as_json: AsJson = False,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also save the scores, as JSON.")
     ] = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write an HTML page on the errors.")
     ] = None,
+    pooling: Pooling = None,
     device: Device = "auto",
 ) -> None:
     """Score a model on a corpus, with the corpus's own words and sentences."""
     from hf_models import InputError
-    from hf_models.models.labelling.analysis import analyse
 
-    from .pages import render
-    from .pipelines import load_pipeline, read_for_scoring
+    from ..components.labelling import LabellingPipe
+    from .pipelines import load_pipeline, vectors_among
 
     if any(path and path.exists() and path.samefile(file) for path in (output, report)):
         raise InputError(f"{file} is the corpus; name another file to write.")
-    nlp, pipes = load_pipeline(model, device=device)
+    nlp, pipes = load_pipeline(model, device=device, pooling=pooling)
+    vectors, labellers = vectors_among(pipes), [p for p in pipes if isinstance(p, LabellingPipe)]
+    if vectors and not (labellers and _is_labelled(file)):
+        if report:
+            raise InputError("--report is for tags and entities; leave it out for vectors.")
+        scores, table = _score_vectors(nlp, vectors, file)
+    else:
+        scores, table = _score_labels(nlp, labellers, model, file, report)
+    if output:
+        output.write_text(json.dumps(scores, indent=2) + "\n")
+    if as_json:
+        print(json.dumps(scores))
+        return
+    for name, *cells in table:
+        print((f"{name:<24}" + "".join(f"{cell:>10}" for cell in cells)).rstrip())
+
+
+def _is_labelled(file: Path) -> bool:
+    from hf_models.corpora.iob import IOB_SUFFIXES
+    from hf_models.corpora.offsets import JSON_SUFFIXES
+    from hf_models.corpora.text import format_suffix
+
+    from ..corpus import holds_docs
+
+    return holds_docs(file) or format_suffix(file) in (".conllu", *IOB_SUFFIXES, *JSON_SUFFIXES)
+
+
+def _score_vectors(nlp: Any, pipe: Any, file: Path) -> tuple[dict[str, Any], Table]:
+    from hf_models import read_benchmark
+
+    from ..splitting import word_spans_of
+    from .pipelines import check_scorable
+
+    benchmark = read_benchmark(file)
+    check_scorable(pipe, benchmark, file)
+    scores = pipe.task.evaluate(benchmark, pipe.cfg["pooling"], word_spans_of(nlp))
+    return scores, _totals(scores, "Accuracy" if "questions" in scores else None)
+
+
+def _score_labels(
+    nlp: Any, pipes: list[Any], model: Path, file: Path, report: Path | None
+) -> tuple[dict[str, Any], Table]:
+    from hf_models.models.labelling.analysis import analyse
+
+    from .pages import render
+    from .pipelines import read_for_scoring
+
     pipe, records = read_for_scoring(nlp, pipes, file)
     scores, analysis = pipe.task.evaluate(records), analyse(pipe.task, records)
     scores["calibration_error"] = analysis.calibration_error
-    headings = {"score": pipe.score_heading, **_HEADINGS}
-    totals = [(headings[n], _cell(scores[n])) for n in headings if scores.get(n) is not None]
-    types = _type_table(scores.get("types", {}))
-    if output:
-        output.write_text(json.dumps(scores, indent=2) + "\n")
+    totals, types = _totals(scores, pipe.score_heading), _type_table(scores.get("types", {}))
     if report:
         names = {"model": model.resolve().name, "corpus": file.name}
         page = render("report.html", **names, scores=totals, types=types, **analysis._asdict())
         report.write_text("".join(page), encoding="utf-8")
-    if as_json:
-        print(json.dumps(scores))
-        return
-    for name, *cells in [*totals, *([[""]] if types else []), *types]:
-        print((f"{name:<24}" + "".join(f"{cell:>10}" for cell in cells)).rstrip())
+    return scores, [*totals, *([[""]] if types else []), *types]
 
 
-def _type_table(types: dict[str, Any]) -> list[list[str]]:
+def _totals(scores: dict[str, Any], score_heading: str | None) -> Table:
+    headings = {"score": score_heading, **_HEADINGS}
+    return [[h, _cell(scores[n])] for n, h in headings.items() if h and scores.get(n) is not None]
+
+
+def _type_table(types: dict[str, Any]) -> Table:
     rows = [
         [label, *(_cell(part[name]) for name in _TYPE_HEADINGS)] for label, part in types.items()
     ]

@@ -9,3 +9,13 @@ Device = Annotated[
     Literal["auto", "cpu", "cuda"], typer.Option(help="auto uses a GPU if torch sees one.")
 ]
 ModelFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A trained pipeline's folder.")]
+Output = Annotated[Path, typer.Option(metavar="DIR", help="Where to save the pipeline.")]
+Lang = Annotated[str, typer.Option(help="The spaCy language whose tokenizer splits raw text.")]
+Pretokenized = Annotated[
+    bool, typer.Option("--pretokenized", help="Split raw text at white space only.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Pooling = Annotated[
+    Literal["sif", "mean", "paragraph"] | None,
+    typer.Option(help="How word vectors make a text's vector, in place of the model's own way."),
+]

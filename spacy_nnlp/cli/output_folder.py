@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from spacy.language import Language
 
 from hf_models import InputError
-from hf_models.training.trainer import last_checkpoint
+from hf_models.training.checkpoints import last_checkpoint
 
 
 class OutputFolder:

@@ -23,6 +23,7 @@ class Result(NamedTuple):
     annotations: dict[str, Annotations]
     """Under "words", "entities" or both."""
     alternatives: dict[str, Annotations]
+    has_vector: bool
 
 
 def _rows(doc: Doc, annotations: dict[str, Any]) -> Annotations:
@@ -42,13 +43,20 @@ def _rows(doc: Doc, annotations: dict[str, Any]) -> Annotations:
 
 
 def _as_text(results: Iterable[Result]) -> Iterator[str]:
-    for _, doc, annotations, alternatives in results:
-        if not alternatives:
+    for _, doc, annotations, alternatives, _ in results:
+        if not annotations:
+            yield _numbers(doc, "\t") + "\n"
+        elif not alternatives:
             yield "".join(_line(row, True) for row in _rows(doc, annotations)) + "\n"
         for ranking in alternatives.values():
             for rank, one in enumerate(ranking, start=1):
                 lines = "".join(_line(row, False) for row in _rows(doc, one))
                 yield f"# rank = {rank}\n# probability = {one['score']:.4g}\n{lines}\n"
+
+
+def _numbers(doc: Doc, separator: str) -> str:
+    """Nine digits give a float32 back exactly."""
+    return separator.join(["%.9g"] * len(doc.vector)) % tuple(doc.vector.tolist())
 
 
 def _line(row: dict[str, Any], with_confidence: bool) -> str:
@@ -63,13 +71,14 @@ def _line(row: dict[str, Any], with_confidence: bool) -> str:
 
 
 def _as_json(results: Iterable[Result]) -> Iterator[str]:
-    for source, _, annotations, alternatives in results:
-        record = {"text": source.text, **annotations, **alternatives}
-        yield json.dumps(record, ensure_ascii=False) + "\n"
+    for source, doc, annotations, alternatives, has_vector in results:
+        line = json.dumps({"text": source.text, **annotations, **alternatives}, ensure_ascii=False)
+        # json would write each number with the seventeen digits of a float64.
+        yield f'{line[:-1]}, "vector": [{_numbers(doc, ", ")}]}}\n' if has_vector else f"{line}\n"
 
 
 def _as_conllu(results: Iterable[Result]) -> Iterator[str]:
-    for source, doc, annotations, _ in results:
+    for source, doc, annotations, *_ in results:
         rows = _rows(doc, annotations)
         if source.treebank_lines is not None:
             yield (
@@ -96,7 +105,7 @@ def _entity_misc(row: dict[str, Any]) -> list[str]:
 def _as_html(results: Iterable[Result]) -> Iterator[str]:
     texts = (
         groupby(_rows(doc, annotations), key=lambda row: row.get("entity"))
-        for _, doc, annotations, _ in results
+        for _, doc, annotations, *_ in results
     )
     return render("annotations.html", texts=texts, columns=COLUMNS)
 

@@ -8,16 +8,18 @@ import spacy
 from safetensors import SafetensorError
 from spacy.language import Language
 
-from hf_models import InputError
+from hf_models import InputError, Word2VecTask
 from hf_models.corpora.text import format_suffix
-from hf_models.models import KINDS
+from hf_models.models import KINDS, Kind
 
+from ..components.vectors import VectorsPipe
 from ..corpus import holds_docs
+from ..factories import SETTINGS
 from ..pipe import TaskPipe
 
 
 def blank_pipeline(
-    factory: str, lang: str, pretokenized: bool, settings: dict[str, Any]
+    kind: Kind, lang: str, pretokenized: bool, settings: dict[str, Any]
 ) -> tuple[Language, Any]:
     tokenizer = {"tokenizer": {"@tokenizers": "nnlp.WhitespaceTokenizer.v1"}}
     try:
@@ -27,11 +29,12 @@ def blank_pipeline(
             f"spaCy cannot make a tokenizer for --lang {lang}; use --lang xx for any language, "
             f"or install what it needs. It says: {error}"
         ) from None
-    return nlp, nlp.add_pipe(factory, config={"model": {"settings": settings}})
+    model = {"@architectures": kind.architecture, "settings": settings}
+    return nlp, nlp.add_pipe(kind.factory, config={"model": model})
 
 
 def load_pipeline(folder: Path, **settings: Any) -> tuple[Language, list[Any]]:
-    """A saved pipeline, and our components in it, each with these settings."""
+    """A saved pipeline, and our components in it, each with those of the settings it has."""
     if not (folder / "config.cfg").is_file():
         raise InputError(
             f"{folder} is not a spaCy pipeline, since it has no config.cfg; "
@@ -43,7 +46,12 @@ def load_pipeline(folder: Path, **settings: Any) -> tuple[Language, list[Any]]:
     ours = [n for n in enabled if config["components"][n]["factory"] in factories]
     if not ours:
         raise InputError(f"{folder} has no nnlp component; train one with `nnlp train`.")
-    overrides = {f"components.{name}.{key}": settings[key] for name in ours for key in settings}
+    overrides = {
+        f"components.{name}.{key}": value
+        for name in ours
+        for key, value in settings.items()
+        if value is not None and key in SETTINGS[config["components"][name]["factory"]]
+    }
     try:
         nlp = spacy.load(folder, config=overrides)
     except (SafetensorError, ValueError) as error:
@@ -51,6 +59,19 @@ def load_pipeline(folder: Path, **settings: Any) -> tuple[Language, list[Any]]:
             raise
         raise InputError(f"Cannot load {folder}: {error}. Copy it again, whole.") from None
     return nlp, list(map(nlp.get_pipe, ours))
+
+
+def vectors_among(pipes: list[Any]) -> Any:
+    """The component that sets the vectors, or None."""
+    return next((pipe for pipe in reversed(pipes) if isinstance(pipe, VectorsPipe)), None)
+
+
+def load_vectors(folder: Path) -> Word2VecTask:
+    pipe = vectors_among(load_pipeline(folder, device="cpu")[1])
+    if pipe is None:
+        raise InputError(f"{folder} has no word vectors; make some with `nnlp train word2vec`.")
+    task: Word2VecTask = pipe.task
+    return task
 
 
 def read_for_scoring(nlp: Language, pipes: list[Any], corpus: Path) -> tuple[Any, list[Any]]:
@@ -67,8 +88,13 @@ def read_for_scoring(nlp: Language, pipes: list[Any], corpus: Path) -> tuple[Any
 
 
 def check_scorable(pipe: TaskPipe, records: Sequence[Any], path: Path) -> None:
-    if not pipe.task.can_score(records):
+    if pipe.task.can_score(records):
+        return
+    if isinstance(pipe, VectorsPipe):
         raise InputError(
-            f"{path} has none of the labels that the model predicts; "
-            "give a file that is labelled like the training corpus."
+            f"Every row of {path} has a word with no vector; give a file in the model's language."
         )
+    raise InputError(
+        f"{path} has none of the labels that the model predicts; "
+        "give a file that is labelled like the training corpus."
+    )

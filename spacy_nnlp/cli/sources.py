@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from hf_models.corpora.conllu import read_blocks
-from hf_models.corpora.iob import read_iob
+from hf_models.corpora.iob import IOB_SUFFIXES, read_iob
 from hf_models.corpora.offsets import JSON_SUFFIXES, read_texts
 from hf_models.corpora.text import format_suffix, read_lines
 
@@ -30,7 +30,7 @@ def read_sources(path: str) -> Iterator[Source]:
     suffix = format_suffix(path)
     if suffix == ".conllu":
         return (_from_words(block.sentence["words"], block.lines) for block in read_blocks(path))
-    if suffix in (".conll", ".iob", ".iob2", ".bio"):
+    if suffix in IOB_SUFFIXES:
         return (_from_words(sentence["words"]) for sentence in read_iob(path, needs_tags=False))
     if suffix in JSON_SUFFIXES:
         return (Source(record["text"]) for _, record in read_texts(path))

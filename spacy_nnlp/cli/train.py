@@ -1,32 +1,26 @@
 """`nnlp train`"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .options import Device
+from .options import Device, Lang, Output, Pretokenized
 
 
 def train(
-    kind: Annotated[str, typer.Argument(help="The kind of model: tagger or ner.")],
+    kind: Annotated[str, typer.Argument(help="tagger, ner, word2vec or doc2vec.")],
     files: Annotated[list[Path], typer.Argument(help="Training corpora.")],
-    output: Annotated[Path, typer.Option(metavar="DIR", help="Where to save the pipeline.")],
+    output: Output,
     dev: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Chooses the best checkpoint, and calibrates it."),
+        Path | None, typer.Option(metavar="FILE", help="What the model is scored on as it trains.")
     ] = None,
-    lang: Annotated[
-        str, typer.Option(help="The spaCy language whose tokenizer splits raw text.")
-    ] = "xx",
+    lang: Lang = "xx",
     assignments: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="A model or training setting."),
     ] = None,
-    pretokenized: Annotated[
-        bool, typer.Option("--pretokenized", help="Split raw text at white space only.")
-    ] = False,
+    pretokenized: Pretokenized = False,
     device: Device = "auto",
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds every draw.")] = 0,
     resume: Annotated[
@@ -44,56 +38,30 @@ def train(
     from hf_models.models import KINDS
     from hf_models.models.base import choose_device
     from hf_models.settings import check_settings
-    from hf_models.training.progress import ProgressReport
-    from hf_models.training.schedule import TrainingSettings
-    from hf_models.training.trainer import train as run_trainer
 
     from .output_folder import OutputFolder
-    from .pipelines import blank_pipeline, check_scorable
+    from .pipelines import blank_pipeline
+    from .recipes import recipe_for, say
 
     if kind not in KINDS:
         raise InputError(f"Unknown kind of model {kind!r}; choose from {', '.join(KINDS)}.")
     task_class = KINDS[kind].task
+    recipe_class = recipe_for(task_class)
     model_settings, training_settings = check_settings(
-        _parse_assignments(assignments or []), task_class.config_class, TrainingSettings
+        _parse_assignments(assignments or []), task_class.config_class, recipe_class.settings_class
     )
-    place = choose_device(device)
+    choose_device(device)
     folder = OutputFolder(output, overwrite=overwrite, resume=resume)
-    nlp, pipe = blank_pipeline(KINDS[kind].factory, lang, pretokenized, model_settings)
-    records = pipe.read(nlp, *files)
-    dev_records = pipe.read(nlp, dev) if dev else None
-
-    set_seed(seed)
-    pipe.cfg["device"] = device  # For this run only; the saved config keeps "auto".
-    pipe.build(list(records), nlp)
-    if dev and dev_records:
-        check_scorable(pipe, dev_records, dev)
-    folder.begin(
-        [records, dev_records, lang, pretokenized, model_settings, training_settings, seed]
-    )
+    nlp, pipe = blank_pipeline(KINDS[kind], lang, pretokenized, model_settings)
     logging.disable_progress_bar()
     logging.set_verbosity_error()
-    _say(f"Training on {task_class.count_words(records):,} words, on the {place.type} device.")
-    if not dev:
-        _say("With no --dev there are no scores or calibration, and the last weights are kept.")
-    settings = TrainingSettings.for_task(task_class, training_settings)
-    with ProgressReport() as report:
-        run_trainer(
-            pipe.task,
-            records,
-            dev_records,
-            settings,
-            folder.checkpoints,
-            device=place,
-            seed=seed,
-            callbacks=[report],
-        )
-    if dev_records:
-        scores = pipe.task.evaluate(dev_records)
-        nlp.meta["performance"] = pipe.spacy_scores(scores)
-        _say(f"Kept the checkpoint whose dev score is {scores['score']:.2f}.")
+    set_seed(seed)
+    recipe = recipe_class(nlp, pipe, training_settings, seed, device)
+    corpora = recipe.build(files, dev)
+    folder.begin([*corpora, lang, pretokenized, model_settings, training_settings, seed])
+    recipe.train(folder.checkpoints)
     folder.finish(nlp)
-    _say(f"Saved {output}")
+    say(f"Saved {output}")
 
 
 def _parse_assignments(assignments: list[str]) -> dict[str, str]:
@@ -104,7 +72,3 @@ def _parse_assignments(assignments: list[str]) -> dict[str, str]:
         if not equals:
             raise InputError(f"--set {name} gives no value; write --set NAME=VALUE.")
     return {name.strip(): value.strip() for name, _, value in pairs}
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr)

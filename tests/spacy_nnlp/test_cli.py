@@ -67,13 +67,13 @@ def test_other_folders_are_never_replaced(train, tmp_path, folder, assert_refuse
 def test_an_interrupted_run_leaves_no_model_and_resumes(
     train, tmp_path, monkeypatch, assert_refused
 ):
-    def interrupt(self, args, state, control, **_):
-        if state.global_step > 0.6 * state.max_steps:
+    def interrupt(self, done, total):
+        if done > 0.6 * total:
             raise KeyboardInterrupt
 
     assert train(output=tmp_path / "whole").exit_code == 0
     with monkeypatch.context() as patch:
-        patch.setattr(ProgressReport, "on_step_end", interrupt)
+        patch.setattr(ProgressReport, "advance", interrupt)
         assert train().exit_code != 0
     assert not (tmp_path / "model").exists()
     assert_refused(train(), "--resume")

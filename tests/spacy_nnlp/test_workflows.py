@@ -17,6 +17,7 @@ from spacy.tokens import DocBin
 
 from hf_models.models import KINDS
 from hf_models.training.schedule import STEPS
+from hf_models.training.vectors import BATCH_WORDS
 from spacy_nnlp.corpus import corpus
 
 
@@ -65,6 +66,32 @@ def test_the_other_recipes_learn_and_calibrate(root, tiny, tmp_path, recipe, suf
     assert best.get_pipe(name).task.model.config.confidence_temperature != 1
 
 
+@pytest.mark.parametrize(("kind", "has_dev"), [("word2vec", True), ("doc2vec", False)])
+def test_spacy_trains_vectors_on_a_stream(
+    root, topic_texts, assert_knows_topics, tmp_path, kind, has_dev
+):
+    (tmp_path / "text.txt").write_text("\n".join([*topic_texts, "late " * 5]), encoding="utf-8")
+    (tmp_path / "pairs.csv").write_text("king,queen,9\nking,tea,1\ncats,dogs,8\nnap,rome,0")
+    overrides = {
+        "paths.train": str(tmp_path / "text.txt"),
+        "paths.dev": str(tmp_path / "pairs.csv") if has_dev else None,
+        "vars.epochs": 4,
+        "vars.batch_words": 500,
+        "training.eval_frequency": 48,
+        "components.nnlp_vectors.model.settings": {"dim": 16, "sample": 0},
+    }
+    train(root / "configs" / f"{kind}.cfg", tmp_path, overrides=overrides)
+    nlp = spacy.load(tmp_path / "model-last")
+    task = nlp.get_pipe("nnlp_vectors").task
+    assert_knows_topics(task)
+    assert nlp("Late")[0].vector.tolist() == task.word_vectors(["late"])[0].tolist()
+    if has_dev:
+        assert nlp.meta["performance"]["vectors_correlation"] > 0.5
+    else:
+        assert task.model.paragraphs.abs().amax(dim=1).quantile(0.05) > 2 / 16
+        assert spacy.load(tmp_path / "model-best")("tea").similarity(nlp("milk")) > 0.8
+
+
 def test_spacy_steps_adagrad_when_asked(root, tiny, dev_file):
     nlp = spacy.blank("en")
     model = nlp.add_pipe("nnlp_tagger", config={"model": {"settings": tiny}})
@@ -84,8 +111,13 @@ def test_spacy_steps_adagrad_when_asked(root, tiny, dev_file):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_config_plans_what_the_command_does(root, kind):
-    training = spacy.util.load_config(root / "configs" / f"{kind}.cfg")["training"]
-    assert training["max_steps"] == STEPS
+    config = spacy.util.load_config(root / "configs" / f"{kind}.cfg")
+    training = config["training"]
+    if kind.endswith("2vec"):
+        assert training["max_steps"]["batch_words"] == "${vars.batch_words}"
+        assert config["vars"]["batch_words"] == BATCH_WORDS
+    else:
+        assert training["max_steps"] == STEPS
     del training["optimizer"]["@optimizers"], training["optimizer"]["steps"]
     assert training["optimizer"] == KINDS[kind].task.adamw_defaults
 
@@ -126,6 +158,14 @@ def test_the_ner_workflow(project, root, python, tmp_path):
     python(*command, "--vars.entities", "toy", "--vars.ner_lang", "en", "--vars.epochs", "2")
     assert "PER" in json.loads((tmp_path / "metrics" / "en_ner.json").read_text())["types"]
     assert len(list(tmp_path.glob("packages/en_ner-*/dist/*.whl"))) == 1
+
+
+def test_the_vectors_workflow(project, topic_file, python, tmp_path):
+    (tmp_path / "pairs.csv").write_text("king,queen,9\nking,tea,1\ncats,dogs,8\nnap,rome,0")
+    command = ["vectors" if word == "tagger" else word for word in project]
+    python(*command, "--vars.text", topic_file, "--vars.pairs", "pairs.csv")
+    assert json.loads((tmp_path / "metrics" / "en_vectors.json").read_text())["pairs"] == 4
+    assert len(list(tmp_path.glob("packages/en_vectors-*/dist/*.whl"))) == 1
 
 
 def test_a_wrong_checksum_stops_the_workflow(project, tmp_path):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Predicate
 
-from ...settings import Count, Positive, Rate, Weight
+from ...settings import Count, Flag, Location, Positive, Rate, Weight
 from ..base import VersionedConfig
 
 
@@ -45,6 +45,8 @@ class LabellerConfig(EncoderConfig):
     network: Literal["neural", "linear"] = "neural"
     output_layer: Literal["crf", "softmax"] = "crf"
     word_dim: Count = 64
+    vectors: Location = ""
+    freeze_vectors: Flag = False
     min_word_count: Positive = 2
     max_words: Positive = 30_000
     word_dropout: Rate = 0.2
@@ -54,5 +56,6 @@ class LabellerConfig(EncoderConfig):
     # Read off the training corpus, as is id2label.
     vocab_size: int = 0
     feature_pairs: int = 0
+    pretrained_words: int = 0
     # Fitted on the dev set.
     confidence_temperature: float = 1.0

@@ -58,9 +58,7 @@ class Labeller(PreTrainedModel):
         if config.network == "linear":
             self.words = LinearScorer(config)
         else:
-            self.words = WordEncoder(
-                config, config.vocab_size, config.word_dim, config.word_dropout
-            )
+            self.words = WordEncoder(config)
             self.layers = ContextLayers(config, self.words.size)
             self.scorer = AttributeScorer(self.layers.size, tagset.attributes())
             # The other layers either see the neighbours or run one way only.

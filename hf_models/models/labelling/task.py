@@ -22,6 +22,7 @@ from .linear import LinearScorer, feature_pairs
 from .modeling import Labeller
 from .passage import Passage
 from .prediction import emissions_of, predict_in_threads, whole_batches
+from .pretrained import take_vectors
 
 MAX_ALTERNATIVES = 1000
 
@@ -68,11 +69,15 @@ class LabellingTask(Task):
         )
         config.update(cls._learn_tags(sentences, config))
         config.update({"vocab_size": len(tokenizer), "alphabet_size": tokenizer.alphabet.size})
+        counts = count_folded(forms)
+        word_counts = torch.tensor([counts[word] for word in tokenizer.words])
+        pretrained = take_vectors(config, tokenizer)
         task = cls(cls.model_class(config), tokenizer)
+        if pretrained is not None:
+            task.model.words.pretrained = pretrained
         if config.network == "linear":
             task._learn_features(sentences)
-        counts = count_folded(forms)
-        task.model.words.word_counts.copy_(torch.tensor([counts[word] for word in tokenizer.words]))
+        task.model.words.word_counts.copy_(word_counts)
         return task
 
     @staticmethod

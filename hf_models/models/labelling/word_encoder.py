@@ -12,10 +12,11 @@ from ...layers.dropout import dropout
 from ...layers.packed import Projection, to_numpy
 from ...tokenization.alphabet import PADDING
 from ...tokenization.word_char import UNKNOWN_ID
-from .configuration import EncoderConfig
+from .configuration import EncoderConfig, LabellerConfig
 
 # Beginnings stand in for stems, and ends (negative) for inflections.
 _AFFIX_SIZES = np.array([3, 4, 5, -2, -3, -4])
+_NO_TABLE = LabellerConfig(word_dim=0)
 
 
 class WordEncoder(nn.Module):
@@ -24,11 +25,11 @@ class WordEncoder(nn.Module):
     word_ids, char_counts: [words]. char_ids: [characters]. Returns [words, size].
     """
 
-    def __init__(
-        self, config: EncoderConfig, vocab_size: int = 0, word_dim: int = 0, word_dropout: float = 0
-    ) -> None:
+    def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
-        self.config, self.word_dropout = config, word_dropout
+        table = config if isinstance(config, LabellerConfig) else _NO_TABLE
+        vocab_size, word_dim = table.vocab_size, table.word_dim
+        self.config, self.word_dropout = config, table.word_dropout
         self.spells = config.char_encoder != "none" or config.affix_buckets > 0
         self.size = self.spells * config.spelling_dim + word_dim
         if not self.size:
@@ -43,13 +44,17 @@ class WordEncoder(nn.Module):
         self.affixes = _table(config.affix_buckets, config.spelling_dim, spread=0.03)
         if self.spells:
             self.norm = nn.LayerNorm(config.spelling_dim)
-        self.embeddings = _table(vocab_size, word_dim, spread=0.1)
+        shape = table.pretrained_words, word_dim
+        self.pretrained = nn.Buffer(torch.zeros(shape)) if table.pretrained_words else None
+        # What is learnt is added to the pretrained vectors, so weight decay leads back to them.
+        learnt, spread = 0 if table.freeze_vectors else vocab_size, 0 if shape[0] else 0.1
+        self.embeddings = _table(learnt, word_dim, spread)
         self.word_counts = nn.Buffer(torch.zeros(vocab_size, dtype=torch.int64))
 
     def forward(self, word_ids: Tensor, char_ids: Tensor, char_counts: Tensor) -> Tensor:
         parts = [self._spell(char_ids, char_counts)] if self.spells else []
-        if self.embeddings is not None:
-            parts.append(self._embed_words(self.embeddings, word_ids))
+        if self.embeddings is not None or self.pretrained is not None:
+            parts.append(self._embed_words(word_ids))
         vectors = torch.cat(parts, dim=1)
         if self.training:
             # A blanked word has to be tagged from its context, as an unfamiliar one often does.
@@ -73,7 +78,16 @@ class WordEncoder(nn.Module):
         projected: Tensor = self.projection(dropout(read, config.dropout / 2, self.training))
         return projected
 
-    def _embed_words(self, table: Tensor, word_ids: Tensor) -> Tensor:
+    def _embed_words(self, word_ids: Tensor) -> Tensor:
+        parts = [] if self.embeddings is None else [self._learnt_rows(self.embeddings, word_ids)]
+        if self.pretrained is not None:
+            if self.training:
+                word_ids = word_ids.masked_fill(_draw(word_ids, self.word_dropout), UNKNOWN_ID)
+            parts.append(self.pretrained[word_ids])
+        return sum(parts[1:], parts[0])
+
+    def _learnt_rows(self, table: Tensor, word_ids: Tensor) -> Tensor:
+        word_ids = word_ids.masked_fill(word_ids >= len(table), UNKNOWN_ID)
         if self.training and self.word_dropout:
             # Rare words are the most like unseen ones, so they stand in for them most often.
             rates = self.word_dropout + 1 / (1 + self.word_counts[word_ids])

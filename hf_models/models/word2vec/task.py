@@ -1,0 +1,224 @@
+"""Building, feeding, asking and scoring word vectors."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import torch
+from transformers import PreTrainedConfig
+
+from ...corpora.plain import corpus_files, read_plain
+from ...corpora.similarity import Analogies, Pairs
+from ...corpora.text import WordSpans
+from ...corpora.vector_files import WordVectors, read_vectors
+from ...errors import InputError
+from ...kernels.windows import END_OF_TEXT, Sampler
+from ...layers.packed import to_numpy
+from ...settings import check_settings
+from ...tokenization import WordNgramTokenizer
+from ...tokenization.splitting import PUNCTUATION_RULES, SplittingRules
+from ..base import Task
+from ..spool import SpooledCorpus, Text, checked_words, split_parts
+from . import building, scoring
+from .configuration import Word2VecConfig
+from .features import Steps, TrainingSet, join_features
+from .modeling import Texts, Word2VecModel
+from .sampling import sampler_for
+
+Corpus = SpooledCorpus | Iterable[Text]
+Neighbours = list[tuple[str, float]]
+
+_CORPUS_RULES: Any = object()
+_STRETCHES_FOR_SIF, _WORDS_IN_STRETCH = 1000, 500
+
+
+class Word2VecTask(Task):
+    """Its records are texts, each a string or a list of words, or a `SpooledCorpus` of them."""
+
+    config_class: ClassVar[type[Word2VecConfig]] = Word2VecConfig
+    model_class: ClassVar[type[Word2VecModel]] = Word2VecModel
+    tokenizer_class = WordNgramTokenizer
+    adamw_defaults = {"learning_rate": 0.02, "weight_decay": 0.0}  # noqa: RUF012
+    model: Word2VecModel
+    tokenizer: WordNgramTokenizer
+
+    @classmethod
+    def from_pretrained(cls, name_or_path: str | Path, **options: Any) -> Self:
+        """It opens paragraph vectors too."""
+        model_type = PreTrainedConfig.get_config_dict(name_or_path, **options)[0].get("model_type")
+        for subclass in cls.__subclasses__():
+            if subclass.config_class.model_type == model_type:
+                return subclass.from_pretrained(name_or_path, **options)
+        return super().from_pretrained(name_or_path, **options)
+
+    @staticmethod
+    def read(
+        *paths: str | Path,
+        word_spans: WordSpans | None = None,
+        splitting_rules: SplittingRules = PUNCTUATION_RULES,
+    ) -> SpooledCorpus:
+        parts = chain.from_iterable(map(read_plain, corpus_files(paths)))
+        if word_spans:
+            return SpooledCorpus(split_parts(parts, word_spans), None)
+        return SpooledCorpus(parts, splitting_rules)
+
+    @staticmethod
+    def count_words(records: Corpus) -> int:
+        return _spooled(records, PUNCTUATION_RULES).words
+
+    @classmethod
+    def build(
+        cls,
+        records: Corpus,
+        splitting_rules: SplittingRules | None = _CORPUS_RULES,
+        **settings: Any,
+    ) -> Self:
+        (chosen,) = check_settings(settings, cls.config_class)
+        is_given = splitting_rules is not _CORPUS_RULES
+        corpus = _spooled(records, splitting_rules if is_given else PUNCTUATION_RULES)
+        rules = splitting_rules if is_given else corpus.splitting_rules
+        task = cls(
+            *building.untrained(cls.model_class, cls._configure(corpus, chosen), corpus, rules)
+        )
+        task._start(corpus)
+        return task
+
+    @classmethod
+    def _configure(cls, corpus: SpooledCorpus, settings: dict[str, Any]) -> Any:
+        return cls.config_class(**settings)
+
+    def _start(self, corpus: SpooledCorpus) -> None:
+        """Learn what a new model needs of its corpus besides the vocabulary."""
+
+    @staticmethod
+    def from_file(
+        path: str | Path,
+        corpus: Corpus | None = None,
+        splitting_rules: SplittingRules | None = PUNCTUATION_RULES,
+    ) -> "Word2VecTask":
+        """Import vectors. SIF is fitted to `corpus`, or else to the order of the words."""
+        source = read_vectors(path)
+        spooled = None if corpus is None else _spooled(corpus, splitting_rules)
+        task = Word2VecTask(*building.imported(source, spooled, splitting_rules))
+        if spooled:
+            task.calibrate(spooled)
+        return task
+
+    def table(self) -> WordVectors:
+        """The words of the vocabulary, and their vectors."""
+        return WordVectors(self.tokenizer.words[:-1], to_numpy(self.model.words.matrix().float()))
+
+    @cached_property
+    def sampler(self) -> Sampler:
+        return sampler_for(self.model.config, to_numpy(self.model.words.counts))
+
+    def steps(self, records: Corpus) -> Steps:
+        self.model.check_trainable()
+        return Steps(
+            _spooled(records, self.tokenizer.splitting_rules), self.tokenizer, self.sampler
+        )
+
+    def training_set(self, records: Corpus) -> TrainingSet:
+        return TrainingSet(self.steps(records), self.model.config.window)
+
+    @property
+    def collator(self) -> Any:
+        return join_features
+
+    def calibrate(self, records: Corpus) -> None:
+        """Fit SIF's component to a corpus: to all of a small one, or stretches of a large one."""
+        steps = Steps(_spooled(records, self.tokenizer.splitting_rules), self.tokenizer)
+        size = steps.corpus.size
+        starts = range(0, size, max(size // _STRETCHES_FOR_SIF, _WORDS_IN_STRETCH))
+        stretches = [steps.ids(start, start + _WORDS_IN_STRETCH) for start in starts]
+        ids = np.concatenate([[END_OF_TEXT], *(np.append(one, END_OF_TEXT) for one in stretches)])
+        if (ids >= 0).any():
+            self.model.fit_component(
+                ids[ids >= 0], np.diff((ids >= 0).cumsum()[ids == END_OF_TEXT])
+            )
+
+    def predict(self, inputs: Sequence[Sequence[str]], pooling: str | None = None) -> np.ndarray:
+        """[texts, dim], for lists of words."""
+        distinct = {word: i for i, word in enumerate(dict.fromkeys(chain.from_iterable(inputs)))}
+        rows = np.fromiter(map(distinct.__getitem__, chain.from_iterable(inputs)), np.int64)
+        lengths = np.fromiter(map(len, inputs), np.int64, len(inputs))
+        with torch.inference_mode():
+            ids, vectors = self._look_up(list(distinct))
+            places = (torch.from_numpy(array).to(ids.device) for array in (rows, lengths))
+            return to_numpy(self.model.pool(Texts(ids, vectors, *places), pooling).float())
+
+    def embed(self, texts: Iterable[Text], pooling: str | None = None) -> np.ndarray:
+        """[texts, dim], for strings or lists of words."""
+        if isinstance(texts, str):
+            raise TypeError("Give a list of texts, not one string.")
+        split = self.tokenizer.tokenize
+        words = [split(text) if isinstance(text, str) else checked_words(text) for text in texts]
+        return self.predict(words, pooling)
+
+    @torch.no_grad()
+    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        """[words, dim], with zeros for a word that has no vector."""
+        return to_numpy(self._look_up(words)[1].float())
+
+    def _look_up(self, words: Sequence[str]) -> tuple[torch.Tensor, torch.Tensor]:
+        table = self.model.words
+        ids, *ngrams = (
+            torch.from_numpy(array).to(table.weight.device)
+            for array in self.tokenizer.encode_words(words).values()
+        )
+        return ids, table(ids, *ngrams)
+
+    def neighbours(self, word: str, count: int = 10) -> Neighbours:
+        """The nearest other words, each with its cosine."""
+        return self._nearest([word], [1.0], count)
+
+    def analogy(self, a: str, b: str, c: str, count: int = 10) -> Neighbours:
+        """The likeliest words for "a is to b as c is to what?", each with its cosine."""
+        return self._nearest([a, b, c], [-1.0, 1.0, 1.0], count)
+
+    @torch.no_grad()
+    def _nearest(self, words: list[str], signs: list[float], count: int) -> Neighbours:
+        if count < 1:
+            raise InputError(f"The count is {count}; ask for at least 1 word.")
+        ids, vectors = self._look_up(words)
+        for word, vector in zip(words, vectors, strict=True):
+            if not vector.any():
+                raise InputError(f"{word!r} has no vector; try another word, or train n-grams.")
+        normalize, units = torch.nn.functional.normalize, self.model.words.unit_vectors()
+        cosines = units @ normalize(vectors.new_tensor(signs) @ normalize(vectors), dim=0)
+        values, rows = cosines.topk(min(count + len(words), len(units)))
+        asked, found = ids.tolist(), zip(rows.tolist(), values.tolist(), strict=True)
+        return [(self.tokenizer.words[row], value) for row, value in found if row not in asked][
+            :count
+        ]
+
+    def can_score(self, records: Pairs | Analogies) -> bool:
+        if isinstance(records, Analogies):
+            return len(scoring.answerable(records, self.tokenizer)) > 0
+        if records.are_sentences:
+            return True
+        firsts, seconds = map(self.word_vectors, (records.firsts, records.seconds))
+        return bool((firsts.any(axis=1) & seconds.any(axis=1)).any())
+
+    def evaluate(
+        self,
+        records: Pairs | Analogies,
+        pooling: str | None = None,
+        word_spans: WordSpans | None = None,
+    ) -> dict[str, float]:
+        """Scores on what `read_benchmark` gives. `word_spans` replaces the saved rules."""
+        if isinstance(records, Analogies):
+            return scoring.score_analogies(records, self.model.words, self.tokenizer)
+        spans = word_spans or self.tokenizer.word_spans
+
+        def embed(texts: Sequence[str]) -> np.ndarray:
+            return self.predict([[text[i:j] for i, j in spans(text)] for text in texts], pooling)
+
+        return scoring.score_pairs(records, embed if records.are_sentences else self.word_vectors)
+
+
+def _spooled(records: Corpus, rules: SplittingRules | None) -> SpooledCorpus:
+    return records if isinstance(records, SpooledCorpus) else SpooledCorpus(records, rules)

@@ -1,0 +1,74 @@
+"""A model's word vectors as spaCy's own table, which works without our component too."""
+
+import unicodedata
+from typing import Any
+
+from spacy.vectors import Vectors
+from spacy.vocab import Vocab
+
+from hf_models import InputError, Word2VecTask
+from hf_models.layers.packed import to_numpy
+
+_NAME = "nnlp.vectors"
+
+
+class _Table(Vectors):
+    def _get_cfg(self) -> dict[str, Any]:
+        # spaCy loads the attribute that a table is keyed by, but saves it only in floret mode.
+        return {**super()._get_cfg(), "attr": self.attr}
+
+    def __reduce__(self) -> Any:
+        return _unpickle_table, (self.to_bytes(),)
+
+
+def _unpickle_table(data: bytes) -> _Table:
+    table: _Table = _Table(name=_NAME).from_bytes(data)
+    return table
+
+
+def check_replaceable(vocab: Vocab) -> None:
+    if vocab.vectors.size and vocab.vectors.name != _NAME:
+        raise InputError(
+            "The pipeline has other vectors, which its components may depend on; "
+            "use a blank pipeline, or first call nlp.vocab.reset_vectors(width=0)."
+        )
+
+
+def install_table(vocab: Vocab, task: Word2VecTask) -> None:
+    tokenizer, rows = task.tokenizer, to_numpy(task.model.words.weight.float())
+    if ngrams := tokenizer.ngrams:
+        sizes: Any = {"mode": "floret", "minn": ngrams.shortest, "maxn": ngrams.longest}
+        vocab.vectors = _table(task, rows, **sizes)
+        return
+    keys = {}
+    for word, row in tokenizer.get_vocab().items():
+        if row != tokenizer.no_word:
+            # spaCy names a row by its last key.
+            for form in (unicodedata.normalize("NFD", word), word):
+                keys[vocab.strings.add(form)] = row
+    vocab.vectors = _table(task, rows)
+    vocab.vectors.key2row = keys
+
+
+def adopt_table(vocab: Vocab, task: Word2VecTask) -> None:
+    """Keep a table that spaCy has loaded, with any words that were added to it."""
+    loaded = vocab.vectors
+    if not loaded.size:
+        install_table(vocab, task)
+    elif loaded.name == _NAME and loaded.mode == "default" and not isinstance(loaded, _Table):
+        vocab.vectors = _table(task, loaded.data)
+        vocab.vectors.key2row = loaded.key2row
+
+
+def refresh_table(vocab: Vocab, task: Word2VecTask) -> None:
+    """After training. On the CPU the table is a view of the model's weights."""
+    rows = to_numpy(task.model.words.weight.float())
+    if vocab.vectors.shape == rows.shape:
+        vocab.vectors.data = rows
+    else:
+        install_table(vocab, task)
+
+
+def _table(task: Word2VecTask, rows: Any, **options: Any) -> Vectors:
+    attr = "LOWER" if task.tokenizer.lowercase else "ORTH"
+    return _Table(data=rows, name=_NAME, attr=attr, **options)

@@ -1,0 +1,109 @@
+"""The `nnlp_vectors` component."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from spacy.attrs import ORTH
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from spacy.util import resolve_dot_names
+from thinc.api import Optimizer
+
+from hf_models import SpooledCorpus
+from hf_models.corpora.similarity import Pairs
+from hf_models.models.spool import split_parts
+from hf_models.models.word2vec.scoring import score_pairs
+
+from ..pipe import TaskPipe
+from ..splitting import splitting_rules, word_spans_of
+from ..text_corpus import PAIR_SCORE, read_parts
+from .vector_table import adopt_table, check_replaceable, install_table, refresh_table
+from .vector_transport import SetsVectors
+
+
+class VectorsPipe(TaskPipe, SetsVectors):
+    """Fills the Vocab's table for `token.vector`, and sets `doc.vector` and `span.vector`."""
+
+    @staticmethod
+    def records(doc: Doc) -> list[list[str]]:
+        return [words] if (words := _words(doc)) else []
+
+    def read(self, nlp: Language, *paths: Path) -> SpooledCorpus:
+        parts, rules = read_parts(nlp, paths), splitting_rules(nlp.tokenizer)
+        if rules is None:
+            parts = split_parts(parts, word_spans_of(nlp))
+        return SpooledCorpus(parts, rules)
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        examples = get_examples()
+        if nlp and nlp.config["training"].get("max_epochs") == -1:
+            # Of a streamed corpus spaCy shows only a sample, and a vocabulary needs the whole.
+            config = nlp.config.interpolate()
+            examples = resolve_dot_names(config, [config["training"]["train_corpus"]])[0](nlp)
+        self.build(SpooledCorpus((_words(example.reference) for example in examples), None), nlp)
+
+    def build(self, records: Any, nlp: Language | None) -> None:
+        check_replaceable(self.vocab)
+        super().build(records, nlp)
+        install_table(self.vocab, self.task)
+
+    def from_pretrained(self, name_or_path: str | Path, **options: Any) -> Self:
+        check_replaceable(self.vocab)
+        super().from_pretrained(name_or_path, **options)
+        install_table(self.vocab, self.task)
+        return self
+
+    def prepare(self, task: Any) -> None:
+        super().prepare(task)
+        task.model.check_pooling(self.cfg["pooling"])
+        adopt_table(self.vocab, task)
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        super().finish_update(sgd)
+        refresh_table(self.vocab, self.task)
+
+    def predict(self, docs: Iterable[Doc]) -> np.ndarray:
+        vectors: np.ndarray = self.task.predict(list(map(_words, docs)), self.cfg["pooling"])
+        return vectors
+
+    def set_annotations(self, docs: Iterable[Doc], scores: np.ndarray) -> None:
+        for doc, vector in zip(docs, scores, strict=True):
+            self.attach(doc, vector)
+
+    def attach(self, doc: Doc, vector: np.ndarray) -> None:
+        if not doc.vocab.vectors.size:  # The component was sourced from another pipeline.
+            install_table(doc.vocab, self.task)
+        doc.vector, doc.vector_norm = vector, None  # type: ignore[assignment]
+        doc.user_span_hooks["vector"] = self.span_vector
+
+    def span_vector(self, span: Span) -> np.ndarray:
+        words = [token.text for token in span if not token.is_space]
+        vector: np.ndarray = self.task.predict([words], self.cfg["pooling"])[0]
+        return vector
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
+        """On the pairs that `nnlp.SimilarityCorpus.v1` reads."""
+        paired = [example for example in examples if PAIR_SCORE in example.reference.user_data]
+        if not paired:
+            return {"vectors_correlation": None}
+        texts = [example.reference.text for example in paired]
+        scores = [example.reference.user_data[PAIR_SCORE] for example in paired[::2]]
+        vectors = {text: one.predicted.vector for text, one in zip(texts, paired, strict=True)}
+        pairs = Pairs(texts[::2], texts[1::2], scores)
+        found = score_pairs(pairs, lambda side: np.array([vectors[text] for text in side]))
+        return self.spacy_scores(found)
+
+    def spacy_scores(self, scores: dict[str, float]) -> dict[str, float | None]:
+        name = "vectors_correlation" if "pairs" in scores else "analogy_acc"
+        return {name: scores["score"] / 100}
+
+
+def _words(doc: Doc) -> list[str]:
+    """Making a Token for each word would take longer than the model does."""
+    words: Iterator[str] = map(doc.vocab.strings.__getitem__, doc.to_array(ORTH).tolist())
+    return [word for word in words if not word.isspace()]

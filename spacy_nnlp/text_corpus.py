@@ -1,0 +1,82 @@
+"""Streamed text for `spacy train` and the commands, and the pairs that score vectors."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import registry
+
+from .corpus import Reader, docs_in, required_path
+
+if TYPE_CHECKING:
+    from hf_models.corpora.plain import Part
+
+PAIR_SCORE = "nnlp.pair_score"
+"""The key of a pair's score in the `user_data` of its two Docs."""
+
+
+def read_parts(nlp: Language, paths: Iterable[Path]) -> "Iterator[Part]":
+    from hf_models.corpora.plain import Part, corpus_files, read_plain
+
+    for path in corpus_files(paths):
+        if Path(path).suffix.lower() == ".spacy":
+            docs = docs_in(Path(path), nlp)
+            yield from (Part([token.text for token in doc if not token.is_space]) for doc in docs)
+        else:
+            yield from read_plain(path)
+
+
+@registry.readers("nnlp.TextCorpus.v1")
+def text_corpus(path: Path | None) -> Reader:
+    """One example a text, from any file or folder that `nnlp train word2vec` reads."""
+    source = required_path(path)
+
+    def read(nlp: Language) -> Iterator[Example]:
+        for text, _ in read_parts(nlp, [source]):
+            doc = nlp.tokenizer(text.strip()) if isinstance(text, str) else Doc(nlp.vocab, text)
+            if len(doc):
+                yield Example(doc, doc)
+
+    return read
+
+
+@registry.readers("nnlp.SimilarityCorpus.v1")
+def similarity_corpus(path: Path | None) -> Reader:
+    """Two examples for each scored pair of words or sentences. With no path, there are none."""
+
+    def read(nlp: Language) -> Iterator[Example]:
+        from hf_models import InputError
+        from hf_models.corpora.similarity import Pairs, read_benchmark
+
+        pairs = read_benchmark(path) if path else Pairs([], [], [])
+        if not isinstance(pairs, Pairs):
+            raise InputError(f"{path} holds analogies; score those with `nnlp evaluate`.")
+        for *texts, score in zip(*pairs, strict=True):
+            for text in texts:
+                example = Example(nlp.make_doc(text), nlp.make_doc(text))
+                example.reference.user_data[PAIR_SCORE] = score
+                yield example
+
+    return read
+
+
+@registry.misc("nnlp.TextSteps.v1")
+def text_steps(path: Path | None, batch_words: int, epochs: int = 0) -> int:
+    """The steps that about `epochs` passes over a streamed corpus take. Zero suits the corpus."""
+    from hf_models.training.vectors import VectorSettings
+
+    source = required_path(path)
+    words = _count_words(source, source.stat().st_mtime_ns if source.exists() else 0)
+    return math.ceil(VectorSettings(epochs=epochs).epochs_for(words) * words / batch_words)
+
+
+@lru_cache(maxsize=1)  # spaCy resolves its config several times.
+def _count_words(path: Path, changed: int) -> int:
+    from hf_models import SpooledCorpus
+
+    return max(SpooledCorpus(read_parts(Language(), [path])).words, 1)
