@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import registry
 
@@ -20,13 +20,16 @@ PAIR_SCORE = "nnlp.pair_score"
 """The key of a pair's score in the `user_data` of its two Docs."""
 
 
+def words_of(text: Doc | Span) -> list[str]:
+    return [token.text for token in text if not token.is_space]
+
+
 def read_parts(nlp: Language, paths: Iterable[Path]) -> "Iterator[Part]":
     from hf_models.corpora.plain import Part, corpus_files, read_plain
 
     for path in corpus_files(paths):
         if Path(path).suffix.lower() == ".spacy":
-            docs = docs_in(Path(path), nlp)
-            yield from (Part([token.text for token in doc if not token.is_space]) for doc in docs)
+            yield from (Part(words_of(doc)) for doc in docs_in(Path(path), nlp))
         else:
             yield from read_plain(path)
 

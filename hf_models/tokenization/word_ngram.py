@@ -78,13 +78,18 @@ class WordNgramTokenizer(WholeWordTokenizer):
     def word_id(self, word: str) -> int:
         return self._ids.get(normal_form(word, self.lowercase), self.no_word)
 
+    def word_ids(self, words: Sequence[str]) -> np.ndarray:
+        known = self._ids.get
+        # Most words are in their normal form already.
+        return np.array([known(word) or self.word_id(word) for word in words], np.int64)
+
     def encode_words(self, words: Sequence[str]) -> dict[str, np.ndarray]:
-        ids = list(map(self.word_id, words))
-        encoded = {"input_ids": np.array(ids, np.int64)}
+        ids = self.word_ids(words)
+        encoded = {"input_ids": ids}
         if self.ngrams:
             encoded["ngram_ids"], encoded["ngram_counts"] = self.ngrams.encode(
                 normal_form(word, self.lowercase) if i == self.no_word else ""
-                for word, i in zip(words, ids, strict=True)
+                for word, i in zip(words, ids.tolist(), strict=True)
             )
         return encoded
 

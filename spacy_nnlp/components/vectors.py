@@ -1,11 +1,10 @@
 """The `nnlp_vectors` component."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from spacy.attrs import ORTH
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
@@ -19,7 +18,7 @@ from hf_models.models.word2vec.scoring import score_pairs
 
 from ..pipe import TaskPipe
 from ..splitting import splitting_rules, word_spans_of
-from ..text_corpus import PAIR_SCORE, read_parts
+from ..text_corpus import PAIR_SCORE, read_parts, words_of
 from .vector_table import adopt_table, check_replaceable, install_table, refresh_table
 from .vector_transport import SetsVectors
 
@@ -29,7 +28,7 @@ class VectorsPipe(TaskPipe, SetsVectors):
 
     @staticmethod
     def records(doc: Doc) -> list[list[str]]:
-        return [words] if (words := _words(doc)) else []
+        return [words] if (words := words_of(doc)) else []
 
     def read(self, nlp: Language, *paths: Path) -> SpooledCorpus:
         parts, rules = read_parts(nlp, paths), splitting_rules(nlp.tokenizer)
@@ -45,7 +44,7 @@ class VectorsPipe(TaskPipe, SetsVectors):
             # Of a streamed corpus spaCy shows only a sample, and a vocabulary needs the whole.
             config = nlp.config.interpolate()
             examples = resolve_dot_names(config, [config["training"]["train_corpus"]])[0](nlp)
-        self.build(SpooledCorpus((_words(example.reference) for example in examples), None), nlp)
+        self.build(SpooledCorpus((words_of(example.reference) for example in examples), None), nlp)
 
     def build(self, records: Any, nlp: Language | None) -> None:
         check_replaceable(self.vocab)
@@ -68,7 +67,7 @@ class VectorsPipe(TaskPipe, SetsVectors):
         refresh_table(self.vocab, self.task)
 
     def predict(self, docs: Iterable[Doc]) -> np.ndarray:
-        vectors: np.ndarray = self.task.predict(list(map(_words, docs)), self.cfg["pooling"])
+        vectors: np.ndarray = self.task.predict(list(map(words_of, docs)), self.cfg["pooling"])
         return vectors
 
     def set_annotations(self, docs: Iterable[Doc], scores: np.ndarray) -> None:
@@ -82,8 +81,7 @@ class VectorsPipe(TaskPipe, SetsVectors):
         doc.user_span_hooks["vector"] = self.span_vector
 
     def span_vector(self, span: Span) -> np.ndarray:
-        words = [token.text for token in span if not token.is_space]
-        vector: np.ndarray = self.task.predict([words], self.cfg["pooling"])[0]
+        vector: np.ndarray = self.task.predict([words_of(span)], self.cfg["pooling"])[0]
         return vector
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
@@ -101,9 +99,3 @@ class VectorsPipe(TaskPipe, SetsVectors):
     def spacy_scores(self, scores: dict[str, float]) -> dict[str, float | None]:
         name = "vectors_correlation" if "pairs" in scores else "analogy_acc"
         return {name: scores["score"] / 100}
-
-
-def _words(doc: Doc) -> list[str]:
-    """Making a Token for each word would take longer than the model does."""
-    words: Iterator[str] = map(doc.vocab.strings.__getitem__, doc.to_array(ORTH).tolist())
-    return [word for word in words if not word.isspace()]

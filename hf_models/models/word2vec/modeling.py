@@ -10,7 +10,8 @@ from transformers import PreTrainedModel
 from transformers.utils.generic import ModelOutput
 
 from ...errors import InputError
-from ...layers.packed import to_numpy
+from ...kernels.pooling import pool_rows
+from ...layers.packed import PackedModule, to_numpy
 from .configuration import Word2VecConfig
 from .objectives import output_layer
 from .word_table import WordTable, offsets_of
@@ -52,6 +53,7 @@ class Word2VecModel(PreTrainedModel):
         self.paragraphs: nn.Parameter | None = None
         # What SIF removes. It is zeros from a change of the vectors until it is fitted again.
         self.component = nn.Buffer(torch.zeros(config.dim))
+        self._pooling_tables = PackedModule()
         self.post_init()
 
     def _init_weights(self, module: nn.Module) -> None:
@@ -128,12 +130,37 @@ class Word2VecModel(PreTrainedModel):
             raise InputError(f"Unknown pooling {pooling!r}; choose {' or '.join(self.poolings)}.")
         return pooling or self.config.pooling
 
-    def _sif_means(self, texts: Texts) -> Tensor:
-        counts, size, smoothing = self.words.counts, self.words.size, self.config.sif_smoothing
-        shares = (
-            counts[texts.ids.clamp(max=size - 1)] * (texts.ids < size) / self.config.total_count
+    def pool_ids(
+        self, ids: np.ndarray, lengths: np.ndarray, pooling: str | None
+    ) -> np.ndarray | None:
+        """What `pool` gives, by a kernel, or None if that cannot run this model."""
+        weight, key = self.words.weight, (pooling, self.config.sif_smoothing)
+        tables = self._pooling_tables.packed(
+            lambda: self._lay_out_pooling(self.check_pooling(pooling)),
+            weight,
+            self.component,
+            key=key,
         )
-        return _weighted_means(texts, (smoothing / (smoothing + shares)).to(texts.vectors.dtype))
+        return pool_rows(*tables, ids, lengths) if tables else None
+
+    def _lay_out_pooling(self, pooling: str) -> tuple[np.ndarray, ...]:
+        words, is_sif = self.words, pooling == "sif"
+        if words.has_ngrams or pooling == "paragraph" or not words.runs_on_kernels(words.weight):
+            return ()
+        if is_sif and not self.component.any():
+            self.fit_component()
+        weights = self._sif_weights(words.counts) if is_sif else 1.0
+        weights = np.append(to_numpy(words.weight.any(dim=1) * weights), np.float32(0))
+        return to_numpy(words.weight), weights, to_numpy(self.component * is_sif)
+
+    def _sif_weights(self, counts: Tensor) -> Tensor:
+        smoothing = self.config.sif_smoothing
+        return smoothing / (smoothing + counts / self.config.total_count)
+
+    def _sif_means(self, texts: Texts) -> Tensor:
+        size = self.words.size
+        counts = self.words.counts[texts.ids.clamp(max=size - 1)] * (texts.ids < size)
+        return _weighted_means(texts, self._sif_weights(counts).to(texts.vectors.dtype))
 
     @torch.no_grad()
     def fit_component(

@@ -142,9 +142,13 @@ class Word2VecTask(Task):
 
     def predict(self, inputs: Sequence[Sequence[str]], pooling: str | None = None) -> np.ndarray:
         """[texts, dim], for lists of words."""
-        distinct = {word: i for i, word in enumerate(dict.fromkeys(chain.from_iterable(inputs)))}
-        rows = np.fromiter(map(distinct.__getitem__, chain.from_iterable(inputs)), np.int64)
+        words = list(chain.from_iterable(inputs))
         lengths = np.fromiter(map(len, inputs), np.int64, len(inputs))
+        pooled = self.model.pool_ids(self.tokenizer.word_ids(words), lengths, pooling)
+        if pooled is not None:
+            return pooled
+        distinct = {word: i for i, word in enumerate(dict.fromkeys(words))}
+        rows = np.fromiter(map(distinct.__getitem__, words), np.int64, len(words))
         with torch.inference_mode():
             ids, vectors = self._look_up(list(distinct))
             places = (torch.from_numpy(array).to(ids.device) for array in (rows, lengths))

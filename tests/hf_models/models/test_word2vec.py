@@ -131,7 +131,7 @@ def test_the_auto_classes_agree_with_the_pipeline(topic_texts, tmp_path, setting
     with torch.no_grad():
         output = AutoModel.from_pretrained(tmp_path)(**batch)
     embed = pipeline("sentence-embedding", model=str(tmp_path))
-    np.testing.assert_array_equal(output.pooler_output, embed(TEXTS))
+    np.testing.assert_allclose(output.pooler_output, embed(TEXTS), atol=1e-6)
     np.testing.assert_array_equal(embed(TEXTS[0], pooling="mean"), task.embed(TEXTS, "mean")[0])
     np.testing.assert_array_equal(
         output.last_hidden_state[3, :4], task.word_vectors(TEXTS[3].split())
