@@ -19,6 +19,8 @@ demo: install
 	echo "Time goes by slowly. She doesn't paint old boats." | $(BIN)/nnlp apply demo-tagger
 	$(BIN)/nnlp train ner sample/train.iob2 --dev sample/dev.iob2 --lang en --output demo-ner --overwrite --set batch_words=40
 	echo "Clara Marsh left Acme and moved to Oslo." | $(BIN)/nnlp apply demo-ner
+	$(BIN)/nnlp train word2vec sample/train.conllu --lang en --output demo-vectors --overwrite --set min_count=2 --set dim=16
+	$(BIN)/nnlp neighbours demo-vectors she --count 3
 	@echo "Those models learnt from a few hundred model-labelled sentences. On a real treebank, run:"
 	@echo "  $(BIN)/nnlp train tagger en_ewt-ud-train.conllu --dev en_ewt-ud-dev.conllu --lang en --output my-tagger"
 

@@ -4,18 +4,19 @@ import re
 
 import pytest
 
-from hf_models import NerConfig, NerTask, TaggerConfig
+from hf_models import Doc2VecConfig, NerConfig, NerTask, TaggerConfig, Word2VecConfig
 from hf_models.settings import settings_of
 from hf_models.training.schedule import TrainingSettings
 
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("tagger", "ner", "confidence", "training"))]
+PAGES = ["README.md", *(f"docs/{name}.md" for name in ("tagger", "ner", "confidence", "training", "vectors"))]
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_examples_run(page, root, trained, trained_ner, tmp_path, monkeypatch):
+def test_examples_run(page, root, trained, trained_ner, trained_vectors, tmp_path, monkeypatch):
     for name, folder in (
         ("my-tagger", trained),
         ("my-ner", trained_ner),
+        ("my-vectors", trained_vectors),
         ("sample", root / "sample"),
     ):
         (tmp_path / name).symlink_to(folder)
@@ -27,19 +28,20 @@ def test_examples_run(page, root, trained, trained_ner, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("page", "tagger", "ner"),
+    ("page", "first", "second"),
     [
         ("model", TaggerConfig(), NerConfig()),
         ("training", TrainingSettings(), TrainingSettings.for_task(NerTask, {})),
+        ("vectors", Word2VecConfig(), Doc2VecConfig()),
     ],
-    ids=["model", "training"],
+    ids=["model", "training", "vectors"],
 )
-def test_every_setting_is_listed_with_its_default(page, tagger, ner, root):
+def test_every_setting_is_listed_with_its_default(page, first, second, root):
     text = (
         (root / "docs" / f"{page}.md").read_text("utf-8").replace("| suits the corpus |", "| 0 |")
     )
-    for name in settings_of(type(tagger)) | settings_of(type(ner)):
+    for name in settings_of(type(first)) | settings_of(type(second)):
         usual, *other = dict.fromkeys(
-            getattr(one, name) for one in (tagger, ner) if hasattr(one, name)
+            getattr(one, name) for one in (first, second) if hasattr(one, name)
         )
         assert f"| `{name}` | {usual}{''.join(f' ({value})' for value in other)} |" in text

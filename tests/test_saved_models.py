@@ -9,9 +9,16 @@ from transformers import pipeline
 SAVED = Path(__file__).parent / "saved"
 
 
-@pytest.mark.parametrize("name", ["tagger-1", "tagger-2-linear", "tagger-2-window", "ner-2"])
+@pytest.mark.parametrize("name", ["tagger-1", "tagger-2-linear", "tagger-2-window", "ner-2", "tagger-3-vectors"])
 def test_a_saved_model_gives_what_it_gave(name):
     expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
     found = pipeline("sequence-tagging", model=str(SAVED / name))(expected.pop("text"))
     (annotations,) = expected.values()
     assert found == [pytest.approx(one, abs=1e-3) for one in annotations]
+
+
+@pytest.mark.parametrize("name", ["word2vec-3", "word2vec-3-ngrams", "doc2vec-3"])
+def test_saved_vectors_give_what_they_gave(name):
+    expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
+    found = pipeline("sentence-embedding", model=str(SAVED / name))(expected["text"])
+    assert found.tolist() == pytest.approx(expected["vector"], abs=1e-4)
