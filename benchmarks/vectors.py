@@ -67,6 +67,7 @@ def compare(
     work: Work,
     case: Annotated[list[str] | None, typer.Option(help="By default, all.")] = None,
     learning_rate: float = 0.05,
+    seed: int = 0,
     threads: int = torch.get_num_threads(),
 ) -> None:
     """The corpus is put in lower case, and split at white space."""
@@ -82,13 +83,14 @@ def compare(
     print("Seconds of training, then", *(path.name for path in evaluation_files))
     for name in case or CASES:
         settings = {**SHARED, **CASES[name]}
-        options = json.dumps(gensim_options(settings, learning_rate, threads))
+        options = json.dumps({**gensim_options(settings, learning_rate, threads), "seed": seed})
+        torch.manual_seed(seed)
         start = time.perf_counter()
         output = subprocess.check_output([sys.executable, "-c", GENSIM, text, their_file, options])
         their_whole, their_seconds = time.perf_counter() - start, float(output)
         task = (Doc2VecTask if name in ("dm", "dbow") else Word2VecTask).build(records, **settings)
         start = time.perf_counter()
-        train_vectors(task, records, **schedule)
+        train_vectors(task, records, seed=seed, **schedule)
         seconds = time.perf_counter() - start
         theirs = Word2VecTask.from_file(their_file, records)
         for who, spent, vectors in (("gensim", their_seconds, theirs), ("ours", seconds, task)):

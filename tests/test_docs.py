@@ -8,7 +8,10 @@ from hf_models import Doc2VecConfig, NerConfig, NerTask, TaggerConfig, Word2VecC
 from hf_models.settings import settings_of
 from hf_models.training.schedule import TrainingSettings
 
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("tagger", "ner", "confidence", "training", "vectors"))]
+PAGES = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ("tagger", "ner", "confidence", "training", "vectors")),
+]
 
 
 @pytest.mark.parametrize("page", PAGES)

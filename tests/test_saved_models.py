@@ -9,7 +9,9 @@ from transformers import pipeline
 SAVED = Path(__file__).parent / "saved"
 
 
-@pytest.mark.parametrize("name", ["tagger-1", "tagger-2-linear", "tagger-2-window", "ner-2", "tagger-3-vectors"])
+@pytest.mark.parametrize(
+    "name", ["tagger-1", "tagger-2-linear", "tagger-2-window", "ner-2", "tagger-3-vectors"]
+)
 def test_a_saved_model_gives_what_it_gave(name):
     expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
     found = pipeline("sequence-tagging", model=str(SAVED / name))(expected.pop("text"))

@@ -175,3 +175,33 @@ def update_group(
 
     arguments = learns_outputs, inputs, sources, _INDEX, outputs, groups, _INDEX, steps, _INDEX
     return types.void(*arguments), generate
+
+
+@intrinsic
+def update_group_once(
+    typing_context: Any,
+    inputs: Any,
+    source: Any,
+    outputs: Any,
+    groups: Any,
+    group: Any,
+    steps: Any,
+    width: Any,
+) -> Any:
+    """`update_group` for one input, whose steps then stay in registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        inputs, source, outputs, groups, group, steps, width = unpack(
+            context, builder, signature, args
+        )
+        rows = [groups.item(group, k) for k in range(GROUP)]
+        sizes = [spread(builder, steps.item(group, 0, k)) for k in range(GROUP)]
+        with _columns(builder, width) as column:
+            moved = value = inputs.load(source, column)
+            for row, step in zip(rows, sizes, strict=True):
+                weights = outputs.load(row, column)
+                moved = multiply_add(builder, moved, step, weights)
+                outputs.store(multiply_add(builder, weights, step, value), row, column)
+            inputs.store(moved, source, column)
+
+    return types.void(inputs, _INDEX, outputs, groups, _INDEX, steps, _INDEX), generate

@@ -14,7 +14,15 @@ from numpy import float32
 
 from .compilation import kernel, step
 from .objectives import collect_loss, logistic, softmax
-from .rows import GROUP, add_row, prefetch_row, score_group, set_row, update_group
+from .rows import (
+    GROUP,
+    add_row,
+    prefetch_row,
+    score_group,
+    set_row,
+    update_group,
+    update_group_once,
+)
 from .windows import Sampler, Windows, draw_windows
 
 OBJECTIVES = ("negative", "nce", "hierarchical", "softmax")
@@ -213,6 +221,8 @@ def _descend(
     for group in range(groups):
         if frozen:
             update_group(False, local, sources, count, outputs, rows, group, scores, width)
+        elif count == 1:
+            update_group_once(local, sources[0], outputs, rows, group, scores, width)
         else:
             update_group(True, local, sources, count, outputs, rows, group, scores, width)
     return loss
