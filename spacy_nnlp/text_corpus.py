@@ -69,13 +69,18 @@ def similarity_corpus(path: Path | None) -> Reader:
 
 
 @registry.misc("nnlp.TextSteps.v1")
-def text_steps(path: Path | None, batch_words: int, epochs: int = 0) -> int:
-    """The steps that about `epochs` passes over a streamed corpus take. Zero suits the corpus."""
+def text_steps(path: Path | None, batch_words: int, epochs: int = 0, tenth: bool = False) -> int:
+    """The steps that about `epochs` passes over a streamed corpus take. Zero suits the corpus.
+
+    They are a multiple of ten, so that with a `tenth` of them as `eval_frequency` the last step
+    is scored, and can be the best.
+    """
     from hf_models.training.vectors import VectorSettings
 
     source = required_path(path)
     words = _count_words(source, source.stat().st_mtime_ns if source.exists() else 0)
-    return math.ceil(VectorSettings(epochs=epochs).epochs_for(words) * words / batch_words)
+    steps = VectorSettings(epochs=epochs).epochs_for(words) * words / batch_words
+    return math.ceil(steps / 10) * (1 if tenth else 10)
 
 
 @lru_cache(maxsize=1)  # spaCy resolves its config several times.

@@ -8,7 +8,7 @@ from ..errors import InputError
 from .conllu import read_blocks
 from .iob import IOB_SUFFIXES, read_iob
 from .offsets import JSON_SUFFIXES, read_texts
-from .text import format_suffix, read_passages
+from .text import STANDARD_INPUT, format_suffix, read_passages
 
 _PASSAGE_CHARACTERS = 20_000
 
@@ -28,6 +28,8 @@ def read_plain(path: str | Path) -> Iterator[Part]:
         return (Part(block.sentence["words"]) for block in read_blocks(path))
     if suffix in IOB_SUFFIXES:
         return (Part(sentence["words"]) for sentence in read_iob(path, needs_tags=False))
+    if suffix == ".spacy":
+        raise InputError(f"{path} holds Docs; read it with `nnlp` or nnlp.TextCorpus.v1.")
     if suffix in JSON_SUFFIXES:
         return (Part(record["text"]) for _, record in read_texts(path))
     # Files that were joined leave their byte-order marks at the starts of lines.
@@ -45,8 +47,10 @@ def corpus_files(paths: Iterable[str | Path]) -> list[str | Path]:
             if not (found := [file for file in shown if file.is_file()]):
                 raise InputError(f"The folder {path} has no files; name a corpus.")
             files += found
-        elif path == "-" or Path(path).exists():
-            files.append("-" if path == "-" else path)
+        elif str(path) == STANDARD_INPUT:
+            files.append(STANDARD_INPUT)
+        elif Path(path).exists():
+            files.append(path)
         else:
             raise InputError(f"Cannot read {path}: there is no such file. Check the path.")
     return files

@@ -1,5 +1,6 @@
 """What vectors are scored on: pairs of words or sentences with people's scores, and analogies."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -15,18 +16,18 @@ _MOST_HEADING_ROWS = 10
 _TEXT_NAME = re.compile(r"(word|sentence|sent|text|term|w|s)[ _]?[12ab]")
 _SCORE_NAME = re.compile(r"score|sim.*|related.*|human.*|mean|gold|rating|label")
 _NUMBER = re.compile(r"[-+]?([0-9]{1,20}([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]{1,2})?")
-_REMEDY = "give two words or sentences and a score, or the four words of an analogy, on each line."
+_REMEDY = (
+    "give two words or sentences and a score, or the four words of an analogy, on each line, or "
+    "name the columns word1, word2 and score in a header."
+)
+
+_logger = logging.getLogger(__name__)
 
 
 class Pairs(NamedTuple):
     firsts: list[str]
     seconds: list[str]
     scores: list[float]
-
-    @property
-    def are_sentences(self) -> bool:
-        texts = self.firsts + self.seconds
-        return sum(" " in text or text.endswith("。") for text in texts) > len(texts) / 2
 
 
 class Analogies(NamedTuple):
@@ -38,22 +39,28 @@ class _Layout(NamedTuple):
     columns: tuple[int, ...]
     """Where the two texts and the score are, or the four words of an analogy."""
     most_cells: int
+    is_named: bool = False
 
     def fits(self, cells: Sequence[str]) -> bool:
         if not max(self.columns) < len(cells) <= self.most_cells:
             return False
+        if self.columns == _NUMBERED and not (self.is_named or cells[0].isdigit()):
+            return False
         *texts, last = (cells[column] for column in self.columns)
-        return all(texts) and (self == _ANALOGY or bool(_NUMBER.fullmatch(last)))
+        if self == _ANALOGY:
+            return all(texts) and not any(_NUMBER.fullmatch(c) and "." in c for c in cells)
+        return all(texts) and bool(_NUMBER.fullmatch(last))
 
 
+_NUMBERED = (1, 2, 3)
 _ANALOGY = _Layout((0, 1, 2, 3), 4)
 # The score last or first; numbered rows; the STS benchmark's own columns. Ties go to the earlier.
-_UNNAMED = [*map(_Layout, [(0, 1, 2), (1, 2, 0), (1, 2, 3), (5, 6, 4)], [3, 3, 4, 9]), _ANALOGY]
+_UNNAMED = [*map(_Layout, [(0, 1, 2), (1, 2, 0), _NUMBERED, (5, 6, 4)], [3, 3, 4, 9]), _ANALOGY]
 
 
 def read_benchmark(path: str | Path) -> Pairs | Analogies:
     """The content tells which it is. A title, a header and the names of sections are skipped."""
-    lines = [row for row in read_lines(path) if not row[1].startswith(("# ", ": "))]
+    lines = [row for row in read_lines(path) if not _is_comment(row[1])]
     sample = [row for row in lines if row[1].strip(DELIMITERS)][:_LINES_TO_GUESS_FROM]
     guesses = {d: _guess_layout(split_rows(sample, d)) for d in DELIMITERS}
     delimiter = max(guesses, key=lambda d: guesses[d][1])
@@ -61,7 +68,11 @@ def read_benchmark(path: str | Path) -> Pairs | Analogies:
     if fitting < max(len(sample) / 2 - 1, 1):
         raise InputError(f"{path} holds no similarity scores or analogies; {_REMEDY}")
     rows = split_rows(lines, delimiter)
-    rows = rows[_heading_rows(rows, layout) :]
+    heading = _heading_rows(rows, layout)
+    if heading and not layout.is_named and len(rows[heading - 1][1]) > 1:
+        number, cells = rows[heading - 1]
+        _logger.warning(f"{path}, line {number}: {cells!r:.60} has no score, so it is the header.")
+    rows = rows[heading:]
     for number, cells in rows:
         if not layout.fits(cells):
             wanted = "four words" if layout == _ANALOGY else "two texts and a score"
@@ -70,6 +81,11 @@ def read_benchmark(path: str | Path) -> Pairs | Analogies:
         return Analogies([cells for _, cells in rows])
     firsts, seconds, scores = ([cells[column] for _, cells in rows] for column in layout.columns)
     return Pairs(firsts, seconds, [float(score.replace(",", ".")) for score in scores])
+
+
+def _is_comment(line: str) -> bool:
+    """A sentence may start with the same marks, but its line ends in a score."""
+    return line.startswith(("# ", ": ")) and not re.search(r"[\t,;] ?[0-9.]+\s*$", line[-40:])
 
 
 def _guess_layout(rows: Sequence[Row]) -> tuple[_Layout, int]:
@@ -82,7 +98,8 @@ def _guess_layout(rows: Sequence[Row]) -> tuple[_Layout, int]:
 def _named_layout(cells: Sequence[str]) -> _Layout | None:
     texts = [i for i, name in enumerate(cells) if _TEXT_NAME.fullmatch(name.lower())]
     scores = [i for i, name in enumerate(cells) if _SCORE_NAME.fullmatch(name.lower())]
-    return _Layout((*texts, scores[0]), len(cells)) if len(texts) == 2 and scores else None
+    scores.sort(key=lambda i: cells[i].lower() == "label")
+    return _Layout((*texts, scores[0]), len(cells), True) if len(texts) == 2 and scores else None
 
 
 def _heading_rows(rows: Sequence[Row], layout: _Layout) -> int:

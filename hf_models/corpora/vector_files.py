@@ -79,8 +79,8 @@ def _text_rows(path: str | Path) -> Iterator[tuple[str, bytes]]:
             dim, source = len(cells) - 1, f"line {number} has"
             _check_dim(path, number, dim)
         # GloVe has words with spaces in them.
-        if len(cells) <= dim or (len(cells) > dim + 1 and _is_number(cells[-dim - 1])):
-            problem = f"the row has {len(cells) - 1} numbers, but {source} {dim}"
+        if len(cells) <= dim or (len(cells) > dim + 1 and any(map(_is_number, cells[1:-dim]))):
+            problem = f"the row has {len(cells) - 1} values, but {source} {dim}"
             raise line_error(path, number, f"{problem}; correct the one that is wrong.")
         try:
             with np.errstate(over="ignore"):

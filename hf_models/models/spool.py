@@ -4,12 +4,13 @@ import hashlib
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ..corpora.plain import Part
 from ..corpora.text import WordSpans
+from ..errors import InputError
 from ..kernels.windows import END_OF_TEXT
 from ..tokenization.splitting import PUNCTUATION_RULES, SplittingRules, WordSplitter
 
@@ -66,9 +67,19 @@ class SpooledCorpus:
     def words(self) -> int:
         return self.size - self.texts
 
+    def check_not_empty(self) -> Self:
+        if not self.words:
+            raise InputError(
+                "The corpus has no words. A generator can be read only once, so give both `build` "
+                "and the training the same SpooledCorpus of it."
+            )
+        return self
+
     def read(self, start: int, end: int) -> np.ndarray:
         """A stretch of the numbers. Threads and forked processes may read at once."""
         count = min(end, self.size) - start
+        if count <= 0:
+            return np.zeros(0, _ID)
         return np.array(np.memmap(self._file, _ID, "r", start * _ID.itemsize, count))
 
     def stretches(self) -> list[tuple[int, int]]:

@@ -59,7 +59,7 @@ class WordNgramTokenizer(WholeWordTokenizer):
         ngrams: Ngrams | None,
         splitting_rules: SplittingRules | None,
     ) -> Self:
-        """`words` are in the order of their vectors. Of two that read alike, the first is used."""
+        """`words` are in the order of their vectors. Of two that read alike, one is used."""
         parts = {"lowercase": lowercase, "ngrams": ngrams, "splitting_rules": splitting_rules}
         return cls(vocabulary={"words": [*words, NO_WORD], **parts})
 
@@ -69,7 +69,9 @@ class WordNgramTokenizer(WholeWordTokenizer):
         self.no_word = len(self.words) - 1
         self._ids = {}
         for i, word in enumerate(self.words[:-1]):
-            self._ids.setdefault(normal_form(word, self.lowercase), i)
+            known = self._ids.setdefault(form := normal_form(word, self.lowercase), i)
+            if word == form != self.words[known]:  # "us" wins over "US".
+                self._ids[form] = i
         self._ids[NO_WORD] = self.no_word
 
     def _vocabulary(self) -> dict[str, Any]:

@@ -87,11 +87,7 @@ def train_vectors(
     """
     chosen = VectorSettings(**check_settings(settings, VectorSettings)[0])
     report, model, steps = report or ProgressReport(quiet=True), task.model, task.steps(records)
-    if not (words := steps.corpus.words):
-        raise InputError(
-            "The corpus has no words. A generator can be read only once, so give both `build` "
-            "and the training the same SpooledCorpus of it."
-        )
+    words = steps.corpus.check_not_empty().words
     epochs, finished = chosen.epochs_for(words), 0
     if last := checkpoints and last_checkpoint(checkpoints):
         load_model(model, last / _WEIGHTS_FILE)

@@ -3,6 +3,7 @@
 import unicodedata
 from typing import Any
 
+import numpy as np
 from spacy.vectors import Vectors
 from spacy.vocab import Vocab
 
@@ -16,6 +17,9 @@ class _Table(Vectors):
     def _get_cfg(self) -> dict[str, Any]:
         # spaCy loads the attribute that a table is keyed by, but saves it only in floret mode.
         return {**super()._get_cfg(), "attr": self.attr}
+
+    def _get_ngrams(self, key: str) -> list[str]:
+        return list(super()._get_ngrams(unicodedata.normalize("NFC", key)))
 
     def __reduce__(self) -> Any:
         return _unpickle_table, (self.to_bytes(),)
@@ -43,8 +47,10 @@ def install_table(vocab: Vocab, task: Word2VecTask) -> None:
     keys = {}
     for word, row in tokenizer.get_vocab().items():
         if row != tokenizer.no_word:
-            # spaCy names a row by its last key.
-            for form in (unicodedata.normalize("NFD", word), word):
+            # spaCy names a row by its last key. The cased ones serve once it has lost `attr`.
+            others = (word.capitalize(), word.upper()) if tokenizer.lowercase else ()
+            cased = [form for form in others if form.lower() == word]
+            for form in (*cased, unicodedata.normalize("NFD", word), word):
                 keys[vocab.strings.add(form)] = row
     vocab.vectors = _table(task, rows)
     vocab.vectors.key2row = keys
@@ -53,10 +59,12 @@ def install_table(vocab: Vocab, task: Word2VecTask) -> None:
 def adopt_table(vocab: Vocab, task: Word2VecTask) -> None:
     """Keep a table that spaCy has loaded, with any words that were added to it."""
     loaded = vocab.vectors
-    if not loaded.size:
+    if not loaded.size or (loaded.name == _NAME and loaded.mode == "floret"):
         install_table(vocab, task)
-    elif loaded.name == _NAME and loaded.mode == "default" and not isinstance(loaded, _Table):
-        vocab.vectors = _table(task, loaded.data)
+    elif loaded.name == _NAME:
+        # A view of the model's rows follows any further training.
+        rows = to_numpy(task.model.words.weight.float())
+        vocab.vectors = _table(task, rows if np.array_equal(rows, loaded.data) else loaded.data)
         vocab.vectors.key2row = loaded.key2row
 
 

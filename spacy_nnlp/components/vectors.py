@@ -12,9 +12,8 @@ from spacy.util import resolve_dot_names
 from thinc.api import Optimizer
 
 from hf_models import SpooledCorpus
-from hf_models.corpora.similarity import Pairs
 from hf_models.models.spool import split_parts
-from hf_models.models.word2vec.scoring import score_pairs
+from hf_models.models.word2vec.scoring import are_sentences, score_pairs
 
 from ..pipe import TaskPipe
 from ..splitting import splitting_rules, word_spans_of
@@ -89,11 +88,10 @@ class VectorsPipe(TaskPipe, SetsVectors):
         paired = [example for example in examples if PAIR_SCORE in example.reference.user_data]
         if not paired:
             return {"vectors_correlation": None}
-        texts = [example.reference.text for example in paired]
         scores = [example.reference.user_data[PAIR_SCORE] for example in paired[::2]]
-        vectors = {text: one.predicted.vector for text, one in zip(texts, paired, strict=True)}
-        pairs = Pairs(texts[::2], texts[1::2], scores)
-        found = score_pairs(pairs, lambda side: np.array([vectors[text] for text in side]))
+        vectors = np.array([example.predicted.vector for example in paired])
+        of_sentences = are_sentences([len(example.predicted) for example in paired])
+        found = score_pairs(vectors[::2], vectors[1::2], scores, of_sentences)
         return self.spacy_scores(found)
 
     def spacy_scores(self, scores: dict[str, float]) -> dict[str, float | None]:

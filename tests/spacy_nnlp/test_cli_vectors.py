@@ -99,6 +99,26 @@ def test_export_and_import(nnlp, trained_vectors, topic_file, tmp_path, form):
     )
 
 
+def test_a_tagger_that_starts_from_vectors_is_scored(
+    nnlp, train_on_sample, trained_vectors, write_conllu
+):
+    model = train_on_sample(
+        "tagger", "conllu", "--set=epochs=1", f"--set=vectors={trained_vectors}"
+    )
+    assert (
+        json.loads(nnlp("evaluate", model, write_conllu(["1 puppy NOUN"]), "--json").stdout)[
+            "words"
+        ]
+        == 1
+    )
+
+
+def test_a_corpus_on_standard_input(python, topic_texts, tmp_path):
+    command = ["-m", "spacy_nnlp", "train", "word2vec", "-", "--output", tmp_path / "v"]
+    python(*command, input="\n".join(topic_texts[:50]), encoding="utf-8")
+    assert spacy.load(tmp_path / "v")("tea").has_vector
+
+
 def test_bad_input(nnlp, train, trained_vectors, trained, assert_refused, tmp_path):
     small, model = tmp_path / "small.txt", trained_vectors
     small.write_text("a 1 2\nb 3\n")

@@ -7,7 +7,7 @@ import pytest
 import spacy
 from spacy.ml.staticvectors import StaticVectors
 
-from hf_models import InputError
+from hf_models import InputError, train_vectors
 
 TEXTS = ["Dogs bark.", "", "\n\n", "Cats nap, and the KiNg has tea."]
 TWO_PROCESSES = """
@@ -76,6 +76,18 @@ def test_added_words_and_the_case_rule_survive_saving(trained_vectors, tmp_path)
         assert all(
             token.vector.all() for token in spacy.load(tmp_path, exclude=exclude)("Novel KING")
         )
+
+
+def test_usual_casings_outlast_the_component(trained_vectors, tmp_path):
+    spacy.load(trained_vectors, exclude=["nnlp_vectors"]).to_disk(tmp_path)
+    assert all(token.has_vector for token in spacy.load(tmp_path)("king King KING"))
+
+
+def test_further_training_reaches_the_tokens(folder, topic_texts):
+    nlp, word = spacy.load(folder), unicodedata.normalize("NFD", "café")
+    task = nlp.get_pipe("nnlp_vectors").task
+    train_vectors(task, topic_texts, epochs=1)
+    np.testing.assert_allclose(nlp(word)[0].vector, task.word_vectors([word])[0], atol=1e-6)
 
 
 def test_a_cased_model_stays_cased(train_on_topics):

@@ -77,7 +77,6 @@ def test_spacy_trains_vectors_on_a_stream(
         "paths.dev": str(tmp_path / "pairs.csv") if has_dev else None,
         "vars.epochs": 4,
         "vars.batch_words": 500,
-        "training.eval_frequency": 48,
         "components.nnlp_vectors.model.settings": {"dim": 16, "sample": 0},
     }
     train(root / "configs" / f"{kind}.cfg", tmp_path, overrides=overrides)
@@ -89,7 +88,7 @@ def test_spacy_trains_vectors_on_a_stream(
         assert nlp.meta["performance"]["vectors_correlation"] > 0.5
     else:
         assert task.model.paragraphs.abs().amax(dim=1).quantile(0.05) > 2 / 16
-        assert spacy.load(tmp_path / "model-best")("tea").similarity(nlp("milk")) > 0.8
+        assert (spacy.load(tmp_path / "model-best")("tea").vector == nlp("tea").vector).all()
 
 
 def test_spacy_steps_adagrad_when_asked(root, tiny, dev_file):

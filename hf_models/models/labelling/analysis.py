@@ -57,6 +57,7 @@ def _by_frequency(task: LabellingTask, outcomes: list[Outcome]) -> list[Band]:
     tokenizer, counts = task.tokenizer, task.model.words.word_counts.tolist()
     # Of a word outside the vocabulary, the model knows only whether training had it.
     exact_from = min(counts[UNKNOWN_ID + 1 :], default=float("inf"))
+    counts += [0] * (len(tokenizer) - len(counts))  # Words that only pretrained vectors had.
     starts = [0, 1, *(start for start in _BAND_STARTS if start >= exact_from)]
 
     @cache

@@ -88,7 +88,7 @@ def imported(
     lowercase = sum(word != word.lower() for word in words) <= _CAPITALS_IN_UNCASED * len(words)
     tokenizer = WordNgramTokenizer.from_words(words, lowercase, None, rules)
     if repeats := len(words) + 1 - len(tokenizer.get_vocab()):
-        _logger.warning(f"{repeats:,} words repeat an earlier one, whose vector will be used.")
+        _logger.warning(f"{repeats:,} words read as another word does, and will get its vector.")
     if corpus is None:
         counts = _counts_by_rank(words)
     else:

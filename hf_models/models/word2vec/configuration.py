@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from annotated_types import Gt, Interval
 
 from ...corpora.vector_files import MAX_DIM
-from ...settings import Count, Flag, Positive, Rate
+from ...settings import Flag, Positive, Rate
 from ..base import VersionedConfig
 
 
@@ -22,7 +22,7 @@ class Word2VecConfig(VersionedConfig):
     lowercase: Flag = True
     min_ngram: Positive = 3
     max_ngram: Annotated[int, Interval(ge=0, le=20)] = 0
-    ngram_buckets: Count = 0
+    ngram_buckets: Annotated[int, Interval(ge=0, le=20_000_000)] = 0
     pooling: Literal["sif", "mean"] = "sif"
     sif_smoothing: Annotated[float, Gt(0)] = 1e-3
 

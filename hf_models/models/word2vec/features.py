@@ -51,6 +51,7 @@ class TrainingSet(Sequence[dict[str, np.ndarray]]):
     """Each feature is the steps of a short stretch of the corpus, drawn afresh when it is read."""
 
     def __init__(self, steps: Steps, window: int) -> None:
+        steps.corpus.check_not_empty()
         self._steps, self._window = steps, window
 
     def __len__(self) -> int:

@@ -105,6 +105,9 @@ class Word2VecModel(PreTrainedModel):
         losses: Tensor = output(hidden, labels, *([noise] if self.config.noise_words else []))
         return (losses * present).sum()
 
+    def get_input_embeddings(self) -> WordTable:
+        return self.words
+
     def check_trainable(self) -> nn.Module:
         if self.output is None:
             raise InputError("Imported vectors have no output layer to train; train new ones.")

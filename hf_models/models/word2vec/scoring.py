@@ -1,13 +1,13 @@
 """Scores on word similarity, sentence similarity and analogies."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
 from ... import metrics
-from ...corpora.similarity import Analogies, Pairs
+from ...corpora.similarity import Analogies
 from ...tokenization import WordNgramTokenizer
 from .word_table import WordTable
 
@@ -16,18 +16,24 @@ ANALOGY_WORDS = 30_000
 _QUESTIONS_IN_BATCH = 512
 
 
-def score_pairs(pairs: Pairs, embed: Callable[[Sequence[str]], np.ndarray]) -> dict[str, Any]:
+def are_sentences(lengths: Sequence[int]) -> bool:
+    """Whether most of the texts have more than one word."""
+    return sum(length > 1 for length in lengths) > len(lengths) / 2
+
+
+def score_pairs(
+    firsts: np.ndarray, seconds: np.ndarray, references: Sequence[float], of_sentences: bool
+) -> dict[str, Any]:
     """A pair of words is skipped if one has no vector. Such sentences have a similarity of 0."""
-    firsts, seconds = embed(pairs.firsts), embed(pairs.seconds)
     sizes = np.linalg.norm(firsts, axis=1) * np.linalg.norm(seconds, axis=1)
     cosines = (firsts * seconds).sum(axis=1) / np.where(sizes > 0, sizes, 1)
-    scored = (sizes > 0) | pairs.are_sentences
+    scored = (sizes > 0) | of_sentences
     scores = dict.fromkeys(("score", "pearson", "spearman"), 0.0)
     if scored.any():
         scores = metrics.load("correlation").compute(
             predictions=cosines[scored],
-            references=np.array(pairs.scores)[scored],
-            method="pearson" if pairs.are_sentences else "spearman",
+            references=np.array(references)[scored],
+            method="pearson" if of_sentences else "spearman",
         )
     return {**scores, "pairs": int(scored.sum()), "skipped": int((~scored).sum())}
 

@@ -202,10 +202,12 @@ class Word2VecTask(Task):
     def can_score(self, records: Pairs | Analogies) -> bool:
         if isinstance(records, Analogies):
             return len(scoring.answerable(records, self.tokenizer)) > 0
-        if records.are_sentences:
+        texts = [*records.firsts, *records.seconds]
+        if self.tokenizer.splitting_rules is None or scoring.are_sentences(
+            [len(self.tokenizer.tokenize(text)) for text in texts]
+        ):
             return True
-        firsts, seconds = map(self.word_vectors, (records.firsts, records.seconds))
-        return bool((firsts.any(axis=1) & seconds.any(axis=1)).any())
+        return bool(self.word_vectors(texts).any(axis=1).reshape(2, -1).all(axis=0).any())
 
     def evaluate(
         self,
@@ -217,11 +219,12 @@ class Word2VecTask(Task):
         if isinstance(records, Analogies):
             return scoring.score_analogies(records, self.model.words, self.tokenizer)
         spans = word_spans or self.tokenizer.word_spans
-
-        def embed(texts: Sequence[str]) -> np.ndarray:
-            return self.predict([[text[i:j] for i, j in spans(text)] for text in texts], pooling)
-
-        return scoring.score_pairs(records, embed if records.are_sentences else self.word_vectors)
+        texts = [*records.firsts, *records.seconds]
+        words = [[text[i:j] for i, j in spans(text)] for text in texts]
+        of_sentences = scoring.are_sentences(list(map(len, words)))
+        vectors = self.predict(words, pooling) if of_sentences else self.word_vectors(texts)
+        firsts, seconds = np.split(vectors, 2)
+        return scoring.score_pairs(firsts, seconds, records.scores, of_sentences)
 
 
 def _spooled(records: Corpus, rules: SplittingRules | None) -> SpooledCorpus:

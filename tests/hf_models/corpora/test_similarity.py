@@ -28,13 +28,12 @@ def read(tmp_path):
 )
 def test_pairs_as_people_save_them(read, text):
     assert read(text) == Pairs(["old", "sun"], ["new", "10"], [1.5, 9])
-    assert not read(text).are_sentences
 
 
 def test_sentences_with_quotes(read):
     pairs = read('"Yes, he ""is""\nhere.",He is; so am I.,4\nA b c.,D e f.,0\n')
     assert pairs[:2] == (['Yes, he "is"\nhere.', "A b c."], ["He is; so am I.", "D e f."])
-    assert pairs.are_sentences
+    assert read("# of us,All of us,3\nA b,C d,1\n").firsts == ["# of us", "A b"]
     assert read('"So, he said\tNo" way\t1\n').firsts == ['"So, he said']
 
 
@@ -51,6 +50,8 @@ def test_analogies(read, separator):
         ("a\t1\nc\td\t3\ne\tf\t2\n", "line 1: this is not two texts and a score"),
         ("a b c d\ne f g\nh i j k\n", "line 2: this is not four words"),
         ("This is only some plain text.\n", "holds no similarity scores or analogies"),
+        ("take\tremove\tV\t6.8\n", "name the columns"),
+        ("tiger\tcat\t7.3\t0.5\n", "name the columns"),
         ("", "holds no similarity scores or analogies"),
     ],
 )

@@ -54,9 +54,10 @@ def test_words_with_spaces(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"a 1 2\nb 3\n", "line 2: the row has 1 numbers, but line 1 has 2"),
-        (b"a 1 2\nb 3 4 5\n", "line 2: the row has 3 numbers"),
-        (b"2 3" + CLEAN[3:], "line 2: the row has 2 numbers, but the header says 3"),
+        (b"a 1 2\nb 3\n", "line 2: the row has 1 values, but line 1 has 2"),
+        (b"a 1 2\nb 3 4 5\n", "line 2: the row has 3 values"),
+        (b"a 1 2\nb 3 c 4 5\n", "line 2: the row has 4 values"),
+        (b"2 3" + CLEAN[3:], "line 2: the row has 2 values, but the header says 3"),
         (b"5" + CLEAN[1:], "line 1: the header says 5 words, but 2 follow"),
         (b"1" + CLEAN[1:], "the header says 1 words, but 2 follow"),
         (b"a 1,5 2\n", "line 1: '1,5' is no number"),
