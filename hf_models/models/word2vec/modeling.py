@@ -153,8 +153,8 @@ class Word2VecModel(PreTrainedModel):
         if is_sif and not self.component.any():
             self.fit_component()
         weights = self._sif_weights(words.counts) if is_sif else 1.0
-        weights = np.append(to_numpy(words.weight.any(dim=1) * weights), np.float32(0))
-        return to_numpy(words.weight), weights, to_numpy(self.component * is_sif)
+        padded = np.append(to_numpy(words.weight.any(dim=1) * weights), np.float32(0))
+        return to_numpy(words.weight), padded, to_numpy(self.component * is_sif)
 
     def _sif_weights(self, counts: Tensor) -> Tensor:
         smoothing = self.config.sif_smoothing
