@@ -21,6 +21,8 @@ demo: install
 	echo "Clara Marsh left Acme and moved to Oslo." | $(BIN)/nnlp apply demo-ner
 	$(BIN)/nnlp train word2vec sample/train.conllu --lang en --output demo-vectors --overwrite --set min_count=2 --set dim=16
 	$(BIN)/nnlp neighbours demo-vectors she --count 3
+	$(BIN)/nnlp train ngram sample/train.conllu --dev sample/dev.conllu --lang en --output demo-lm --overwrite
+	printf 'She paints old boats.\nBoats old paints she.\n' | $(BIN)/nnlp apply demo-lm
 	@echo "Those models learnt from a few hundred model-labelled sentences. On a real treebank, run:"
 	@echo "  $(BIN)/nnlp train tagger en_ewt-ud-train.conllu --dev en_ewt-ud-dev.conllu --lang en --output my-tagger"
 

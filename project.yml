@@ -1,6 +1,6 @@
 title: spacy-nnlp
 description: >
-  Train, score and package a tagger, an entity recogniser or word vectors. The assets are three Universal
+  Train, score and package a tagger, an entity recogniser, word vectors or a language model. The assets are three Universal
   Dependencies 2.16 treebanks, Universal NER's Danish corpus and WordSim-353, each under its own
   licence.
 
@@ -21,6 +21,12 @@ vars:
   # Or doc2vec.
   vectors_kind: word2vec
   vectors_name: vectors
+  # The lm workflow learns from the same text.
+  dev_text: assets/ud_english_ewt/en_ewt-ud-dev.conllu
+  test_text: assets/ud_english_ewt/en_ewt-ud-test.conllu
+  # Or soul.
+  lm_kind: ngram
+  lm_name: lm
   version: "0.1.0"
   # 0 suits the schedule to the corpus.
   epochs: 0
@@ -74,6 +80,7 @@ workflows:
   tagger: [prepare-treebank, train-tagger, evaluate-tagger, package-tagger]
   ner: [prepare-entities, train-ner, evaluate-ner, package-ner]
   vectors: [train-vectors, evaluate-vectors, package-vectors]
+  lm: [train-lm, evaluate-lm, package-lm]
 
 commands:
   - name: prepare-treebank
@@ -210,3 +217,39 @@ commands:
       - training/${vars.lang}_${vars.vectors_name}
     outputs_no_cache:
       - packages/${vars.lang}_${vars.vectors_name}-${vars.version}/dist
+
+  - name: train-lm
+    help: Train a language model on plain text
+    script:
+      - >-
+        python -m spacy_nnlp train ${vars.lm_kind} "${vars.text}" --lang ${vars.lang}
+        --output training/${vars.lang}_${vars.lm_name}
+        --dev "${vars.dev_text}" --${vars.mode}
+    deps:
+      - ${vars.text}
+      - ${vars.dev_text}
+    outputs:
+      - training/${vars.lang}_${vars.lm_name}
+
+  - name: evaluate-lm
+    help: Find its perplexity on the test text
+    script:
+      - >-
+        python -m spacy_nnlp evaluate training/${vars.lang}_${vars.lm_name} "${vars.test_text}"
+        --output metrics/${vars.lang}_${vars.lm_name}.json
+    deps:
+      - ${vars.test_text}
+      - training/${vars.lang}_${vars.lm_name}
+    outputs:
+      - metrics/${vars.lang}_${vars.lm_name}.json
+
+  - name: package-lm
+    help: Build the language model into a package that pip can install
+    script:
+      - >-
+        python -m spacy package training/${vars.lang}_${vars.lm_name} packages
+        --name ${vars.lm_name} --version ${vars.version} --build wheel --force
+    deps:
+      - training/${vars.lang}_${vars.lm_name}
+    outputs_no_cache:
+      - packages/${vars.lang}_${vars.lm_name}-${vars.version}/dist

@@ -8,12 +8,15 @@ from .errors import InputError
 from .models.doc2vec import Doc2VecConfig, Doc2VecModel, Doc2VecTask
 from .models.labelling.pipeline import SequenceTaggingPipeline
 from .models.labelling.task import TaggerCollator
+from .models.language.pipeline import LanguageModelScoringPipeline
 from .models.ner import NerConfig, NerForTokenClassification, NerTask
+from .models.ngram import NgramConfig, NgramForCausalLM, NgramTask
+from .models.soul import SoulConfig, SoulForCausalLM, SoulTask
 from .models.spool import SpooledCorpus
 from .models.tagger import TaggerConfig, TaggerForTokenClassification, TaggingTask
 from .models.word2vec import Word2VecConfig, Word2VecModel, Word2VecTask
 from .models.word2vec.pipeline import SentenceEmbeddingPipeline
-from .tokenization import WordCharTokenizer, WordNgramTokenizer
+from .tokenization import SentenceTokenizer, WordCharTokenizer, WordNgramTokenizer
 from .training.vectors import train_vectors
 
 models.register()
@@ -23,11 +26,19 @@ __all__ = [
     "Doc2VecModel",
     "Doc2VecTask",
     "InputError",
+    "LanguageModelScoringPipeline",
     "NerConfig",
     "NerForTokenClassification",
     "NerTask",
+    "NgramConfig",
+    "NgramForCausalLM",
+    "NgramTask",
     "SentenceEmbeddingPipeline",
+    "SentenceTokenizer",
     "SequenceTaggingPipeline",
+    "SoulConfig",
+    "SoulForCausalLM",
+    "SoulTask",
     "SpooledCorpus",
     "TaggerCollator",
     "TaggerConfig",

@@ -32,6 +32,18 @@ def doc2vec(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
     return _wrap("doc2vec", settings)
 
 
+@registry.architectures("nnlp.Ngram.v1")
+def ngram(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """`settings` are fields of `NgramConfig`. They apply when a new model is initialized."""
+    return _wrap("ngram", settings)
+
+
+@registry.architectures("nnlp.Soul.v1")
+def soul(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """`settings` are fields of `SoulConfig`. They apply when a new model is initialized."""
+    return _wrap("soul", settings)
+
+
 @registry.architectures("nnlp.CharBiLSTM.v1")
 def char_bilstm(
     width: int = 192, settings: dict[str, Any] | None = None

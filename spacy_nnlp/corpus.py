@@ -76,6 +76,17 @@ def holds_docs(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() == ".spacy"
 
 
+def is_labelled(path: Path) -> bool:
+    """Whether its name is that of a corpus for the tagger or the entity recogniser."""
+    from hf_models.corpora.iob import IOB_SUFFIXES
+    from hf_models.corpora.offsets import JSON_SUFFIXES
+    from hf_models.corpora.text import format_suffix
+
+    if path.is_dir():
+        return any(path.rglob("*.spacy"))
+    return format_suffix(path) in (".spacy", ".conllu", *IOB_SUFFIXES, *JSON_SUFFIXES)
+
+
 def docs_in(file: Path, nlp: Language) -> Iterator[Doc]:
     from hf_models import InputError
 

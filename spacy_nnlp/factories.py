@@ -11,6 +11,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "nnlp_tagger": _LABELLING_DEFAULTS,
     "nnlp_ner": _LABELLING_DEFAULTS,
     "nnlp_vectors": {"device": "auto", "pooling": None},
+    "nnlp_lm": {"device": "auto"},
 }
 """Each factory's settings besides its model, with their defaults."""
 
@@ -73,3 +74,17 @@ def make_vectors(
     from .components.vectors import VectorsPipe
 
     return VectorsPipe(nlp.vocab, model, name, device=device, pooling=pooling)
+
+
+@Language.factory(
+    "nnlp_lm",
+    assigns=["token._.logprob", "doc._.logprob", "doc._.perplexity", "doc._.unknown_words"],
+    default_config={"model": {"@architectures": "nnlp.Ngram.v1"}, **SETTINGS["nnlp_lm"]},
+    default_score_weights={"perplexity": -1.0},
+)
+def make_language_model(
+    nlp: Language, name: str, model: Model[Any, Any], device: str
+) -> TrainablePipe:
+    from .components.language_model import LanguageModelPipe
+
+    return LanguageModelPipe(nlp.vocab, model, name, device=device)

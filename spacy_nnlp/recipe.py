@@ -83,15 +83,17 @@ def batcher(batch_words: int = 0) -> Callable[[Iterable[Any]], Iterator[list[Any
 
 @registry.callbacks("nnlp.Calibrate.v1")
 def calibrate(corpus: Callable[[Language], Iterable[Example]]) -> Callable[[Language], Language]:
-    """For `training.before_to_disk`: fits the confidences of our components to `corpus`."""
+    """For `training.before_to_disk`: fits confidences and mixtures to `corpus`."""
 
     def fit(nlp: Language) -> Language:
-        from .components.labelling import LabellingPipe
+        from .components.vectors import VectorsPipe
+        from .pipe import TaskPipe
 
         examples = list(corpus(nlp))
         for name, pipe in nlp.pipeline:
             if (
-                isinstance(pipe, LabellingPipe)
+                isinstance(pipe, TaskPipe)
+                and not isinstance(pipe, VectorsPipe)
                 and name not in nlp.config["training"]["frozen_components"]
             ):
                 records = pipe.records_of(examples)
@@ -100,3 +102,21 @@ def calibrate(corpus: Callable[[Language], Iterable[Example]]) -> Callable[[Lang
         return nlp
 
     return fit
+
+
+@registry.loggers("nnlp.ConsoleLogger.v1")
+def console_logger(progress_bar: bool = False) -> Callable[..., Any]:
+    """spaCy's own table, which multiplies every score by 100, with perplexity as it is."""
+
+    def set_up(*arguments: Any) -> Any:
+        log, finish = registry.get("loggers", "spacy.ConsoleLogger.v2")(progress_bar)(*arguments)
+
+        def log_unscaled(info: dict[str, Any] | None) -> None:
+            if info and (perplexity := info["other_scores"].get("perplexity")):
+                scores = {**info["other_scores"], "perplexity": perplexity / 100}
+                info = {**info, "other_scores": scores}
+            log(info)
+
+        return log_unscaled, finish
+
+    return set_up

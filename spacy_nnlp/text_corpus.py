@@ -12,8 +12,10 @@ from spacy.training import Example
 from spacy.util import registry
 
 from .corpus import Reader, docs_in, required_path
+from .splitting import splitting_rules, word_spans_of
 
 if TYPE_CHECKING:
+    from hf_models import SpooledCorpus
     from hf_models.corpora.plain import Part
 
 PAIR_SCORE = "nnlp.pair_score"
@@ -32,6 +34,14 @@ def read_parts(nlp: Language, paths: Iterable[Path]) -> "Iterator[Part]":
             yield from (Part(words_of(doc)) for doc in docs_in(Path(path), nlp))
         else:
             yield from read_plain(path)
+
+
+def spool(nlp: Language, paths: Iterable[Path]) -> "SpooledCorpus":
+    """The files' texts, split as `nlp` splits."""
+    from hf_models.models.spool import SpooledCorpus, split_parts
+
+    parts, rules = read_parts(nlp, paths), splitting_rules(nlp.tokenizer)
+    return SpooledCorpus(split_parts(parts, word_spans_of(nlp)) if rules is None else parts, rules)
 
 
 @registry.readers("nnlp.TextCorpus.v1")

@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import subprocess
@@ -28,6 +29,17 @@ TOPICS = [
     ["café", "tea", "coffee", "milk", "sugar"],
     ["paris", "france", "rome", "italy", "city"],
 ]
+IN_PROCESSES = """
+import json, multiprocessing, sys, warnings
+import spacy
+
+if __name__ == "__main__":
+    warnings.filterwarnings("error", ".*W109")
+    multiprocessing.set_start_method(sys.argv[1])
+    nlp, texts = spacy.load(sys.argv[2]), json.loads(sys.argv[3])
+    runs = (nlp.pipe(texts, n_process=count, batch_size=1) for count in (1, 2))
+    print(json.dumps([[{} for doc in docs] for docs in runs]))
+"""
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -95,6 +107,17 @@ def python():
     return run
 
 
+@pytest.fixture
+def in_processes(python, tmp_path):
+    """An expression's value for each `doc`, from one process and from two."""
+
+    def run(method, folder, texts, expression):
+        (tmp_path / "script.py").write_text(IN_PROCESSES.format(expression))
+        return json.loads(python(tmp_path / "script.py", method, folder, json.dumps(texts)))
+
+    return run
+
+
 @pytest.fixture(scope="session")
 def train_on_sample(tmp_path_factory, nnlp, tiny_options):
     def train(kind, suffix, *options):
@@ -148,7 +171,11 @@ def assert_knows_topics():
 def train_on_topics(tmp_path_factory, nnlp, topic_file):
     def train(kind, *options):
         folder = tmp_path_factory.mktemp("trained") / kind
-        quick = ["--lang=en", "--set=dim=16", "--set=epochs=10", "--set=sample=0"]
+        quick = {
+            "ngram": ["order=3"],
+            "soul": ["dim=16", "hidden_size=32", "epochs=4", "shortlist=10", "evaluations=2"],
+        }.get(kind, ["dim=16", "epochs=10", "sample=0"])
+        quick = ["--lang=en", *(f"--set={setting}" for setting in quick)]
         result = nnlp("train", kind, topic_file, "--output", folder, *quick, *options)
         assert result.exit_code == 0, result.output
         return folder
@@ -164,6 +191,16 @@ def trained_vectors(train_on_topics):
 @pytest.fixture(scope="session")
 def trained_paragraphs(train_on_topics):
     return train_on_topics("doc2vec")
+
+
+@pytest.fixture(scope="session")
+def trained_ngram(train_on_topics):
+    return train_on_topics("ngram")
+
+
+@pytest.fixture(scope="session")
+def trained_soul(train_on_topics):
+    return train_on_topics("soul")
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 """What every kind of model must do. A new kind adds a row to CORPORA.
 
-Vectors have no labels to overfit; their own tests learn a toy corpus under every trainer.
+Models of unlabelled text learn a toy corpus under every trainer in their own tests.
 """
 
 import pickle
@@ -23,9 +23,18 @@ CORPORA = {
     "ner": ("sample/dev.iob2", entity_corpus),
     "word2vec": ("sample/dev.conllu", text_corpus),
     "doc2vec": ("sample/dev.conllu", text_corpus),
+    "ngram": ("sample/dev.conllu", text_corpus),
+    "soul": ("sample/dev.conllu", text_corpus),
 }
 # With these, the training of vectors draws nothing at random.
 VECTOR_SETTINGS = {"dim": 8, "min_count": 1, "window": 1, "sample": 0, "objective": "hierarchical"}
+SETTINGS = {
+    "word2vec": VECTOR_SETTINGS,
+    "doc2vec": VECTOR_SETTINGS,
+    "ngram": {},
+    "soul": {"dim": 8, "dropout": 0, "word_dropout": 0, "clustering": "frequency", "shortlist": 9},
+}
+networks = pytest.mark.parametrize("name", [name for name in KINDS if name != "ngram"])
 labellers = pytest.mark.parametrize("name", ["tagger", "ner"])
 TEXTS = ["Dogs bark.", "", "\n\n", "Cats  nap,\ndon't they?", "Zoë " * 40]
 
@@ -51,16 +60,15 @@ def examples(name, path):
 
 
 @pytest.fixture
-def untrained(kind, examples, tiny):
+def untrained(name, kind, examples, tiny):
     """A pipeline with random weights."""
     nlp = spacy.blank("en")
     names = settings_of(kind.task.config_class)
     no_noise = {**tiny, **{n: 0 for n in names if n.endswith(("dropout", "rate"))}}
-    settings = VECTOR_SETTINGS if "dim" in names else no_noise
-    model = {"@architectures": kind.architecture, "settings": settings}
+    model = {"@architectures": kind.architecture, "settings": SETTINGS.get(name, no_noise)}
     pipe = nlp.add_pipe(kind.factory, "ours", config={"model": model})
     nlp.initialize(lambda: examples(nlp))
-    if "dim" in names:  # The output layer starts at zeros.
+    if "dim" in names:  # The output layer starts with all its rows alike.
         torch.nn.init.normal_(pipe.task.model.output.weight)
     return nlp
 
@@ -99,6 +107,8 @@ def test_spacy_equals_the_pipeline(kind, untrained, tmp_path):
     theirs = pipeline(kind.pipeline_task, model=str(tmp_path / "ours"))(TEXTS)
     if kind.factory == "nnlp_vectors":
         np.testing.assert_array_equal([doc.vector for doc in untrained.pipe(TEXTS)], theirs)
+    elif kind.factory == "nnlp_lm":
+        assert [doc._.logprob for doc in untrained.pipe(TEXTS)] == [t["logprob"] for t in theirs]
     else:
         assert list(map(untrained.get_pipe("ours").annotations, untrained.pipe(TEXTS))) == theirs
 
@@ -133,6 +143,7 @@ def test_calibration_changes_only_confidences_and_is_saved(kind, path, untrained
     assert wrongly_sure(after) < 0.9 * wrongly_sure(before)
 
 
+@networks
 def test_the_trainer_accumulates_to_one_large_batch(examples, untrained, tmp_path):
     original = untrained.get_pipe("ours").task
     records = untrained.get_pipe("ours").records_of(examples(untrained)) * 10
@@ -153,6 +164,7 @@ def test_the_trainer_accumulates_to_one_large_batch(examples, untrained, tmp_pat
     assert not torch.equal(*(next(t.model.parameters()) for t in (tasks[0], original)))
 
 
+@networks
 def test_spacy_accumulates_to_one_large_batch(examples, untrained):
     copies = [pickle.loads(pickle.dumps(untrained)) for _ in range(2)]
     for nlp, size in zip(copies, (8, 3), strict=True):

@@ -4,22 +4,44 @@ import re
 
 import pytest
 
-from hf_models import Doc2VecConfig, NerConfig, NerTask, TaggerConfig, Word2VecConfig
+from hf_models import (
+    Doc2VecConfig,
+    NerConfig,
+    NerTask,
+    NgramConfig,
+    SoulConfig,
+    TaggerConfig,
+    Word2VecConfig,
+)
 from hf_models.settings import settings_of
 from hf_models.training.schedule import TrainingSettings
 
 PAGES = [
     "README.md",
-    *(f"docs/{name}.md" for name in ("tagger", "ner", "confidence", "training", "vectors")),
+    *(
+        f"docs/{name}.md"
+        for name in (
+            "tagger",
+            "ner",
+            "confidence",
+            "training",
+            "vectors",
+            "language-models",
+            "soul",
+        )
+    ),
 ]
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_examples_run(page, root, trained, trained_ner, trained_vectors, tmp_path, monkeypatch):
+def test_examples_run(
+    page, root, trained, trained_ner, trained_vectors, trained_ngram, tmp_path, monkeypatch
+):
     for name, folder in (
         ("my-tagger", trained),
         ("my-ner", trained_ner),
         ("my-vectors", trained_vectors),
+        ("my-lm", trained_ngram),
         ("sample", root / "sample"),
     ):
         (tmp_path / name).symlink_to(folder)
@@ -36,8 +58,10 @@ def test_examples_run(page, root, trained, trained_ner, trained_vectors, tmp_pat
         ("model", TaggerConfig(), NerConfig()),
         ("training", TrainingSettings(), TrainingSettings.for_task(NerTask, {})),
         ("vectors", Word2VecConfig(), Doc2VecConfig()),
+        ("language-models", NgramConfig(), NgramConfig()),
+        ("soul", SoulConfig(), SoulConfig()),
     ],
-    ids=["model", "training", "vectors"],
+    ids=["model", "training", "vectors", "ngram", "soul"],
 )
 def test_every_setting_is_listed_with_its_default(page, first, second, root):
     text = (

@@ -24,3 +24,10 @@ def test_saved_vectors_give_what_they_gave(name):
     expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
     found = pipeline("sentence-embedding", model=str(SAVED / name))(expected["text"])
     assert found.tolist() == pytest.approx(expected["vector"], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["ngram-3", "soul-3"])
+def test_a_saved_language_model_gives_what_it_gave(name):
+    expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
+    found = pipeline("lm-scoring", model=str(SAVED / name))(expected["text"])
+    assert found["logprobs"] == pytest.approx(expected["logprobs"], abs=1e-3)

@@ -1,5 +1,6 @@
 """Lines of UTF-8 text, from a file, a compressed file or standard input."""
 
+import json
 import lzma
 import re
 import sys
@@ -41,7 +42,7 @@ def opened(path: str | Path, mode: str, **options: Any) -> Iterator[Any]:
         with smart_open.open(
             sys.stdin.fileno() if path == STANDARD_INPUT else Path(path).absolute(),
             mode,
-            compression=compression_of(path),
+            compression=_compression_of(path),
             closefd=path != STANDARD_INPUT,
             **options,
         ) as file:
@@ -51,7 +52,31 @@ def opened(path: str | Path, mode: str, **options: Any) -> Iterator[Any]:
         raise InputError(f"Cannot read {path}: {cause}. Check the path and the file.") from None
 
 
-def compression_of(path: str | Path) -> str:
+def created(path: str | Path) -> Any:
+    """A new binary file, compressed by its extension."""
+    return smart_open.open(Path(path).absolute(), "wb", compression=_compression_of(path))
+
+
+def check_rereadable(path: str | Path) -> None:
+    """For a file whose start is read first, to tell its format."""
+    if Path(path).exists() and not Path(path).is_file():
+        raise InputError(f"{path} is a pipe or a folder; name a file, which may be compressed.")
+
+
+def spaceless(word: str) -> str:
+    """For the formats that end a word at white space."""
+    return re.sub(r"\s", "_", word, flags=re.ASCII)
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    """JSON has no infinity, so the scores of an impossible text are written as null."""
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent)
+    except ValueError:
+        return to_json(json.loads(json.dumps(value), parse_constant=lambda _: None), indent)
+
+
+def _compression_of(path: str | Path) -> str:
     """As smart_open names it."""
     suffix = Path(path).suffix.lower()
     return suffix if suffix in _COMPRESSIONS else "disable"

@@ -6,10 +6,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import smart_open
 
 from ..errors import InputError
-from .text import compression_of, format_suffix, line_error, opened, read_lines
+from .text import (
+    check_rereadable,
+    created,
+    format_suffix,
+    line_error,
+    opened,
+    read_lines,
+    spaceless,
+)
 
 MAX_DIM = 4096
 
@@ -41,15 +48,16 @@ def write_vectors(
 ) -> None:
     """The format ends a word at white space, so any inside a word is written as `_`."""
     numbers = " ".join(["%.9g"] * vectors.shape[1])
-    with smart_open.open(Path(path).absolute(), "wb", compression=compression_of(path)) as file:
+    with created(path) as file:
         file.write(f"{len(words)} {vectors.shape[1]}\n".encode())
         for word, row in zip(words, vectors.astype(_FLOAT, copy=False), strict=True):
-            name = re.sub(r"\s", "_", word, flags=re.ASCII).encode("utf-8", "backslashreplace")
+            name = spaceless(word).encode("utf-8", "backslashreplace")
             values = row.tobytes() if binary else (numbers % tuple(row.tolist())).encode()
             file.write(b"%s %s\n" % (name, values))
 
 
 def _is_binary(path: str | Path) -> bool:
+    check_rereadable(path)
     with opened(path, "rb") as file:
         first, rest = file.readline(64), file.read(4096)
     is_named_so, has_control_bytes = format_suffix(path) == ".bin", _CONTROL_BYTE.search(rest)

@@ -43,6 +43,20 @@ class PackedModule(nn.Module):
         result: T = self._packed[1]
         return result
 
+    def packed_linear(
+        self, inputs: Tensor, weights: Callable[[], tuple[Tensor, Tensor]], *sources: Tensor
+    ) -> Tensor:
+        """`weights` gives an [outputs, inputs] matrix and a bias, made from the sources."""
+
+        def build() -> tuple[matmul.PackedMatrix, np.ndarray]:
+            matrix, bias = weights()
+            return self.pack(matrix.T), to_numpy(bias)
+
+        matrix, bias = self.packed(build, *sources)
+        out = np.empty((inputs.shape[0], matmul.padded(len(bias))), np.float32)
+        matmul.affine(to_numpy(inputs), matrix, bias, out)
+        return torch.from_numpy(out[:, : len(bias)])
+
     def train(self, mode: bool = True) -> Self:
         # Fused optimizers write to parameters without raising their versions.
         if mode:
@@ -75,12 +89,9 @@ class Affine(PackedModule):
     def forward(self, inputs: Tensor) -> Tensor:
         if not self.is_predicting(self.bias):
             return nn.functional.linear(inputs, self.matrix(), self.bias)
-        matrix, bias = self.packed(
-            lambda: (self.pack(self.matrix().T), to_numpy(self.bias)), self.weight, self.bias
+        return self.packed_linear(
+            inputs, lambda: (self.matrix(), self.bias), self.weight, self.bias
         )
-        out = np.empty((inputs.shape[0], matmul.padded(len(bias))), np.float32)
-        matmul.affine(to_numpy(inputs), matrix, bias, out)
-        return torch.from_numpy(out[:, : len(bias)])
 
 
 class Projection(Affine):

@@ -1,63 +1,154 @@
 """A softmax over many words that touches only the nodes on the target's path."""
 
-import heapq
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..kernels.tree import children_gradients, choose_children
 from .packed import PackedModule, to_numpy
+from .tree import TreeIndex, index_tree
 
 
-def huffman_parents(counts: np.ndarray) -> np.ndarray:
-    """The `parents` of the binary tree whose paths are shortest on average."""
-    heap = [(count, node) for node, count in enumerate(counts.tolist())]
-    heapq.heapify(heap)
-    parents = np.empty(2 * len(counts) - 2, np.int64)
-    for node in range(len(counts), 2 * len(counts) - 1):
-        (first_count, first), (second_count, second) = heapq.heappop(heap), heapq.heappop(heap)
-        parents[first] = parents[second] = node
-        heapq.heappush(heap, (first_count + second_count, node))
-    return parents
+class _Structure(PackedModule):
+    """Remembers a tree's index through training, which does not change the tree."""
+
+    def train(self, mode: bool = True) -> "_Structure":
+        return nn.Module.train(self, mode)
 
 
 class TreeSoftmax(PackedModule):
-    """Hierarchical softmax over a binary tree (Morin and Bengio 2005).
+    """P(word) is the product of a softmax over each node's children on the way down to the word.
 
-    The words are the first nodes, the inner nodes follow, and the root is last. Each inner node
-    has a row of `weight`, which gives the logit of its later child.
+    Each node but the root has a row of `weight`, and a bias that is added to a fixed `prior`,
+    so that weight decay leads back to that. In a `binary` tree each inner node
+    has a row instead, for its second child, and the first child's logit is 0 (Morin and Bengio
+    2005). `parents` is described in tree.py.
     """
 
-    def __init__(self, words: int, size: int) -> None:
+    sparse = False
+    """Whether the gradient of `weight` lists only the rows that were touched."""
+
+    def __init__(self, words: int, size: int, inner_nodes: int = 0, binary: bool = False) -> None:
         super().__init__()
-        self.weight = nn.Parameter(torch.zeros(words - 1, size))
-        self.parents = nn.Buffer(torch.zeros(2 * words - 2, dtype=torch.int64))
+        self.words, nodes = words, 2 * words - 2 if binary else words + inner_nodes
+        self.weight = nn.Parameter(torch.zeros(words - 1 if binary else nodes, size))
+        self.bias = None if binary else nn.Parameter(torch.zeros(nodes))
+        self.prior = None if binary else nn.Buffer(torch.zeros(nodes))
+        self.parents = nn.Buffer(torch.zeros(nodes, dtype=torch.int64))
+        self._structure = _Structure()
 
-    def paths(self) -> Tensor:
-        """[words, depth]: the decisions down to each word, padded with -1 at the front.
+    def index(self) -> TreeIndex:
+        return self._structure.packed(
+            lambda: index_tree(to_numpy(self.parents), self.words), self.parents
+        )
 
-        A decision is twice the node's row, plus 1 if it goes to the later child.
-        """
-        return self.packed(self._trace_paths, self.parents)
-
-    def _trace_paths(self) -> Tensor:
-        parents, words = to_numpy(self.parents), len(self.weight) + 1
-        root = len(parents)
-        decisions = np.append(2 * (parents - words) + 1, -1).astype(np.int32)
-        decisions[np.unique(parents, return_index=True)[1]] -= 1
-        upward, nodes, levels = np.append(parents, root), np.arange(words), []
-        while (nodes != root).any():
-            levels.append(decisions[nodes])
-            nodes = upward[nodes]
-        with torch.inference_mode(False):  # Training may use the same tensor later.
-            return torch.from_numpy(np.stack(levels[::-1], axis=1)).to(self.parents.device)
-
-    def train(self, mode: bool = True) -> "TreeSoftmax":
-        """The paths outlast training, which does not change the tree."""
-        return nn.Module.train(self, mode)
+    def rows(self, nodes: Tensor) -> Tensor:
+        return nn.functional.embedding(nodes, self.weight, sparse=self.sparse)
 
     def forward(self, hidden: Tensor, labels: Tensor) -> Tensor:
         """hidden: [steps, inputs, size]. labels: [steps]. Returns -log p, [steps, inputs]."""
-        paths = self.paths()[labels][:, None]
-        logits = hidden @ nn.functional.embedding(paths[:, 0].clamp(min=0) >> 1, self.weight).mT
-        return (nn.functional.softplus(logits * (1 - 2 * (paths & 1))) * (paths >= 0)).sum(dim=2)
+        tree = self.index()
+        paths = tree.paths[to_numpy(labels)]
+        tops = self._tensor(tree.ranks[paths[:, 0]]).repeat_interleave(hidden.shape[1])
+        logits = self.top_logits(hidden.flatten(0, 1))
+        losses = nn.functional.cross_entropy(logits, tops, reduction="none").view(hidden.shape[:2])
+        if (paths[:, 1:] < 0).all():
+            return losses
+        if self.bias is None or hidden.shape[1] > 1 or not self.runs_on_kernels(hidden):
+            return losses + self._lower_losses(hidden, paths[:, 1:])
+        items, depths = np.nonzero(paths[:, 1:] >= 0)
+        choices = np.stack([items, paths[items, depths + 1], paths[items, depths]], axis=1)
+        choices = choices[np.argsort(choices[:, 2], kind="stable")]
+        lower = _LowerLosses.apply(
+            hidden[:, 0], self.weight, self._biases(), tree, choices, self.sparse
+        )
+        result: Tensor = losses + lower[:, None]
+        return result
+
+    def top_logits(self, hidden: Tensor) -> Tensor:
+        """[rows, size] -> [rows, the root's children]"""
+        tree = self.index()
+        tops = self._tensor(tree.children[tree.starts[-2] :])
+        if self.bias is None or not self.is_predicting(self.weight):
+            return nn.functional.linear(hidden, *self._weights_of(tops))
+        return self.packed_linear(
+            hidden, lambda: self._weights_of(tops), self.weight, self.bias, self.parents
+        )
+
+    def _biases(self) -> Tensor:
+        assert self.bias is not None
+        return self.bias + self.prior
+
+    def _weights_of(self, nodes: Tensor) -> tuple[Tensor, Tensor]:
+        if self.bias is not None:
+            return self.rows(nodes), self._biases()[nodes]
+        is_second = self._tensor(self.index().ranks[to_numpy(nodes)])
+        weights = self.rows(self.parents[nodes] - self.words) * is_second[..., None]
+        return weights, weights.new_zeros(nodes.shape)
+
+    def _lower_losses(self, hidden: Tensor, paths: np.ndarray) -> Tensor:
+        tree, items = self.index(), np.flatnonzero(paths[:, 0] >= 0)
+        is_used, nodes = paths[items] >= 0, np.where(paths >= 0, paths, paths[:, :1])[items]
+        parents = to_numpy(self.parents)[nodes]
+        firsts, ends = tree.starts[parents][..., None], tree.starts[parents + 1][..., None]
+        places = firsts + np.arange((ends - firsts).max())
+        siblings = self._tensor(tree.children[np.minimum(places, ends - 1)])
+        weights, biases = self._weights_of(siblings.flatten(1))
+        logits = (weights @ hidden[items].mT + biases[..., None]).unflatten(1, places.shape[1:])
+        logits = logits.masked_fill(self._tensor(places >= ends)[..., None] > 0, -torch.inf)
+        chosen = self._tensor(tree.ranks[nodes])[..., None].expand(-1, -1, hidden.shape[1])
+        losses = nn.functional.cross_entropy(logits.transpose(1, 2), chosen, reduction="none")
+        summed = (losses * self._tensor(is_used)[..., None]).sum(dim=1)
+        return summed.new_zeros(hidden.shape[:2]).index_copy(0, self._tensor(items), summed)
+
+    def log_probabilities(self, hidden: Tensor) -> Tensor:
+        """[rows, size] -> [rows, words]. A word that is not in the tree has minus infinity."""
+        tree, nodes = self.index(), len(self.parents)
+        lower = self._tensor(tree.children[: tree.starts[-2]])
+        parents = self.parents[lower]
+        logits = nn.functional.linear(hidden, *self._weights_of(lower)).T.float()
+        peaks = logits.new_zeros(nodes, len(hidden)).scatter_reduce(
+            0, parents[:, None].expand_as(logits), logits.detach(), "amax", include_self=False
+        )
+        logits = logits - peaks[parents]
+        sums = torch.zeros_like(peaks).index_add(0, parents, logits.exp())
+        # The extra last row is for the -1 that pads a path.
+        steps = logits.new_zeros(nodes + 1, len(hidden))
+        steps[lower] = logits - sums[parents].log()
+        tops = self._tensor(tree.children[tree.starts[-2] :])
+        steps[tops] = self.top_logits(hidden).float().log_softmax(dim=1).T
+        paths = self._tensor(tree.paths)
+        totals = sum((steps[level] for level in paths.T[1:]), steps[paths[:, 0]])
+        return totals.masked_fill(paths[:, :1] < 0, -torch.inf).T
+
+    def _tensor(self, numbers: np.ndarray) -> Tensor:
+        return torch.as_tensor(numbers, dtype=torch.int64, device=self.parents.device)
+
+
+class _LowerLosses(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any,
+        hidden: Tensor,
+        weight: Tensor,
+        bias: Tensor,
+        tree: TreeIndex,
+        choices: np.ndarray,
+        sparse: bool,
+    ) -> Tensor:
+        arrays, rest = (to_numpy(hidden), to_numpy(weight)), (tree.starts, tree.children, choices)
+        losses, slopes = choose_children(*arrays, to_numpy(bias), *rest)
+        ctx.arguments, ctx.sparse = (*arrays, *rest, slopes), sparse
+        return torch.from_numpy(losses)
+
+    @staticmethod
+    def backward(ctx: Any, scales: Tensor) -> Any:
+        found = children_gradients(*ctx.arguments, to_numpy(scales))
+        of_hidden, rows, of_rows, of_biases = map(torch.from_numpy, found)
+        shape = ctx.arguments[1].shape
+        of_weight = torch.sparse_coo_tensor(rows[None], of_rows, shape, check_invariants=False)
+        of_bias = torch.zeros(shape[0]).index_copy_(0, rows, of_biases)
+        of_weight = of_weight if ctx.sparse else of_weight.to_dense()
+        return of_hidden, of_weight, of_bias, None, None, None

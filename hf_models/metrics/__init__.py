@@ -9,6 +9,7 @@ _CLASSES = {
     "calibration_error": "CalibrationError",
     "correlation": "Correlation",
     "entity_f1": "EntityF1",
+    "perplexity": "Perplexity",
     "tag_accuracy": "TagAccuracy",
 }
 

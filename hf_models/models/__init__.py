@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from transformers import (
     AutoConfig,
     AutoModel,
+    AutoModelForCausalLM,
     AutoModelForTokenClassification,
     AutoTokenizer,
     Pipeline,
@@ -14,7 +15,10 @@ from transformers.pipelines import PIPELINE_REGISTRY
 from .base import Task
 from .doc2vec import Doc2VecTask
 from .labelling.pipeline import SequenceTaggingPipeline
+from .language.pipeline import LanguageModelScoringPipeline
 from .ner import NerTask
+from .ngram import NgramTask
+from .soul import SoulTask
 from .tagger import TaggingTask
 from .word2vec import Word2VecTask
 from .word2vec.pipeline import SentenceEmbeddingPipeline
@@ -61,6 +65,22 @@ KINDS = {
         SentenceEmbeddingPipeline,
         "nnlp_vectors",
         "nnlp.Doc2Vec.v1",
+    ),
+    "ngram": Kind(
+        NgramTask,
+        AutoModelForCausalLM,
+        "lm-scoring",
+        LanguageModelScoringPipeline,
+        "nnlp_lm",
+        "nnlp.Ngram.v1",
+    ),
+    "soul": Kind(
+        SoulTask,
+        AutoModelForCausalLM,
+        "lm-scoring",
+        LanguageModelScoringPipeline,
+        "nnlp_lm",
+        "nnlp.Soul.v1",
     ),
 }
 

@@ -36,6 +36,8 @@ class Task(ABC):
     tokenizer_class: ClassVar[type[PreTrainedTokenizerBase]]
     adamw_defaults: ClassVar[Mapping[str, float]] = {}
     """The training settings that suit this model better than the usual ones."""
+    lower_is_better: ClassVar[bool] = False
+    """Of the score."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model = model
@@ -98,7 +100,7 @@ class Task(ABC):
 
     @abstractmethod
     def evaluate(self, records: Any) -> dict[str, float]:
-        """Scores on labelled records. The one to maximise is named "score"."""
+        """Scores on labelled records. The main one is named "score"."""
 
     @abstractmethod
     def calibrate(self, records: Any) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import tempfile
 import weakref
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from ..corpora.text import WordSpans
 from ..errors import InputError
 from ..kernels.windows import END_OF_TEXT
 from ..tokenization.splitting import PUNCTUATION_RULES, SplittingRules, WordSplitter
+from ..tokenization.word_ngram import normal_form
 
 Text = str | Sequence[str]
 """A string, or its words."""
@@ -66,6 +68,16 @@ class SpooledCorpus:
     @property
     def words(self) -> int:
         return self.size - self.texts
+
+    def normal_forms(self, lowercase: bool) -> list[str]:
+        return [normal_form(form, lowercase) for form in self.forms]
+
+    def count_forms(self, lowercase: bool) -> Counter[str]:
+        """The counts of the words' normal forms."""
+        counts: Counter[str] = Counter()
+        for form, count in zip(self.normal_forms(lowercase), self.counts.tolist(), strict=True):
+            counts[form] += count
+        return counts
 
     def check_not_empty(self) -> Self:
         if not self.words:

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import TypedDict
 
 Span = tuple[int, int]
@@ -25,6 +25,7 @@ class SplittingRules(TypedDict, total=False):
     exceptions: dict[str, list[str]]
 
 
+WHITE_SPACE_RULES = SplittingRules()
 PUNCTUATION_RULES = SplittingRules(
     prefix_search=r"^[\"'“‘„«‹¿¡(\[{$£€]",
     suffix_search=r"(?:\.{2,}|[\"'”’»›)\]}.,;:!?…%。।؟،])$",
@@ -47,10 +48,23 @@ class WordSplitter:
         self._is_url = re.compile(rules.get("url_match", _NEVER)).match
         self._exceptions = rules.get("exceptions", {})
         self._remembered = lru_cache(maxsize=50_000)(self._split_chunk)
+        self._remembered_words = lru_cache(maxsize=50_000)(self.split_chunk)
+        self._has_rules = any(rules.values())
+        self._spans_spaces = any(len(text.split()) > 1 for text in self._exceptions)
 
     def spans(self, text: str) -> list[Span]:
         """Where each word starts and ends. White space is never a word."""
         return [span for run in _RUN.finditer(text) for span in self._split_run(text, *run.span())]
+
+    def words(self, text: str) -> list[str]:
+        """The same words as `spans` finds, but sooner."""
+        if self._spans_spaces:
+            return [text[start:end] for start, end in self.spans(text)]
+        if not self._has_rules:
+            return text.split()
+        short, long = self._remembered_words, self.split_chunk
+        chunks = (short(c) if len(c) <= _LONGEST_REMEMBERED else long(c) for c in text.split())
+        return list(chain.from_iterable(chunks))
 
     def split_chunk(self, chunk: str) -> list[str]:
         """The words in a string that has no white space."""

@@ -76,7 +76,7 @@ class WholeWordTokenizer(PreTrainedTokenizer):
         return dict(self._ids)
 
     def tokenize(self, text: str, *_: Any, **__: Any) -> list[str]:
-        return [text[start:end] for start, end in self.word_spans(text)]
+        return self._splitter.words(text)
 
     def _convert_token_to_id(self, token: str) -> int:
         return self.word_id(token)
@@ -106,7 +106,7 @@ class WholeWordTokenizer(PreTrainedTokenizer):
         return BatchEncoding(lists if is_batch else {name: lists[name][0] for name in lists})
 
     def pad(self, encoded_inputs: Any, *_: Any, **options: Any) -> BatchEncoding:
-        """Pad ids and labels on the right, each to the length of its own longest row."""
+        """Pad ids and labels on `padding_side`, each to the length of its own longest row."""
         if not isinstance(encoded_inputs, Mapping):
             encoded_inputs = {
                 key: [row[key] for row in encoded_inputs] for key in encoded_inputs[0]
@@ -135,6 +135,7 @@ class WholeWordTokenizer(PreTrainedTokenizer):
             shape = len(rows), max(map(len, rows), default=0)
             table = np.full(shape, fillers.get(name, 0), np.int64)
             for target, row in zip(table, rows, strict=True):
-                target[: len(row)] = row
+                start = shape[1] - len(row) if self.padding_side == "left" else 0
+                target[start : start + len(row)] = row
             padded[name] = table if tensor_type else (table if keep_batch else table[0]).tolist()
         return BatchEncoding(padded, tensor_type=tensor_type)

@@ -46,5 +46,7 @@ class ProgressReport:
             },
         }
         for cells in ([] if self._has_header else [list(row)]) + [list(row.values())]:
-            self._console.print("".join(f" {cell:>9}" for cell in cells).rstrip())
+            self._console.print(
+                "".join(f" {c:>{max(len(n), 9)}}" for n, c in zip(row, cells, strict=True)).rstrip()
+            )
         self._has_header = True

@@ -24,6 +24,11 @@ _OPTIMIZER_DEFAULTS = {
 _OPTIMIZERS_OWN = -1.0
 
 
+def suited_epochs(corpus_words: int) -> float:
+    """A corpus a hundred times as large gets a tenth of the passes, in larger batches."""
+    return min(max(30 * math.sqrt(200_000 / corpus_words), 3), 60)
+
+
 class Schedule(NamedTuple):
     batch_words: int
     steps: int
@@ -60,13 +65,12 @@ class TrainingSettings:
         return self.optimizer != "adagrad"
 
     def schedule(self, corpus_words: int, records: int) -> Schedule:
-        """A corpus a hundred times as large gets a tenth of the passes, in larger batches."""
-        suited_epochs = min(max(30 * math.sqrt(200_000 / corpus_words), 3), 60)
-        suited_batch = max(round(suited_epochs * corpus_words / STEPS), _MIN_BATCH_WORDS)
+        passes = suited_epochs(corpus_words)
+        suited_batch = max(round(passes * corpus_words / STEPS), _MIN_BATCH_WORDS)
         batch_words = min(self.batch_words or suited_batch, corpus_words)
         # A batch holds at least one record, however long.
         batch_words = max(batch_words, corpus_words // records)
-        words = (self.epochs or suited_epochs) * corpus_words
+        words = (self.epochs or passes) * corpus_words
         return Schedule(
             batch_words,
             max(round(words / batch_words), 1),

@@ -1,7 +1,6 @@
 """One training run: the Trainer's set-up, dev scores, and the choice of the best checkpoint."""
 
 import math
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 
 from ..models.base import Task
 from .checkpoints import last_checkpoint
-from .optimizer import make_optimizer
+from .optimizer import optimizing
 from .progress import ProgressReport
 from .schedule import MAX_GRADIENT_NORM, TrainingSettings
 
@@ -41,6 +40,7 @@ class _Reporter(TrainerCallback):
         logs = kwargs["logs"]
         self._loss = logs.get("loss", self._loss)
         scores = {n.removeprefix("eval_"): logs[n] for n in logs if n.startswith("eval_")}
+        scores.pop("logprob", None)
         if scores or ("loss" in logs and args.eval_strategy == "no"):
             place = {
                 "step": f"{state.global_step}/{state.max_steps}",
@@ -52,7 +52,7 @@ class _Reporter(TrainerCallback):
 def train(
     task: Task,
     records: Any,
-    dev_records: Sequence[Any] | None,
+    dev_records: Any,
     settings: TrainingSettings,
     checkpoints: Path,
     *,
@@ -85,6 +85,7 @@ def train(
         save_total_limit=2,
         load_best_model_at_end=has_dev,
         metric_for_best_model="score" if has_dev else None,
+        greater_is_better=not task.lower_is_better,
         remove_unused_columns=False,
         dataloader_pin_memory=device.type == "cuda",
         disable_tqdm=True,
@@ -93,26 +94,21 @@ def train(
     # Several GPUs would mean DataParallel, which only slows a model this small.
     arguments._n_gpu = min(arguments.n_gpu, 1)
     task.model.to(device)
-    optimizer = make_optimizer(
-        settings.optimizer,
-        task.model,
-        lr=settings.learning_rate,
-        weight_decay=settings.weight_decay,
-        eps=settings.epsilon,
-    )
-    trainer = _TaskTrainer(
-        task.model,
-        arguments,
-        data_collator=task.collator,
-        train_dataset=features,
-        eval_dataset=dev_records,
-        optimizers=(optimizer, None),
-        callbacks=[_Reporter(report)],
-    )
-    trainer.task = task
-    trainer.remove_callback(PrinterCallback)
-    last = last_checkpoint(checkpoints)
-    trainer.train(resume_from_checkpoint=str(last) if last else None)
+    rates = {"lr": settings.learning_rate, "weight_decay": settings.weight_decay}
+    with optimizing(settings.optimizer, task.model, eps=settings.epsilon, **rates) as optimizer:
+        trainer = _TaskTrainer(
+            task.model,
+            arguments,
+            data_collator=task.collator,
+            train_dataset=features,
+            eval_dataset=dev_records,
+            optimizers=(optimizer, None),
+            callbacks=[_Reporter(report)],
+        )
+        trainer.task = task
+        trainer.remove_callback(PrinterCallback)
+        last = last_checkpoint(checkpoints)
+        trainer.train(resume_from_checkpoint=str(last) if last else None)
     task.model.eval()
     if dev_records is not None:
         task.calibrate(dev_records)

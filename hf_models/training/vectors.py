@@ -18,10 +18,10 @@ from safetensors.torch import load_model, save_model
 
 from ..errors import InputError
 from ..kernels.word2vec import learn
+from ..models.text_task import Corpus
 from ..models.word2vec import Word2VecConfig, Word2VecTask
 from ..models.word2vec.features import Steps
 from ..models.word2vec.layout import network_of, workspace_for, write_back
-from ..models.word2vec.task import Corpus
 from ..settings import Count, Weight, check_settings
 from .checkpoints import STATE_FILE, last_checkpoint, step_of
 from .progress import ProgressReport

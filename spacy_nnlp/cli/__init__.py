@@ -5,9 +5,11 @@ import gc
 import typer
 
 from .apply import apply
-from .convert import export, import_vectors
+from .convert import export, import_model
 from .errors import reporting_errors
 from .evaluate import evaluate
+from .generate import next_words, rescore, sample
+from .inspect import inspect
 from .neighbours import analogy, neighbours
 from .train import train
 
@@ -25,7 +27,11 @@ app.command()(reporting_errors(evaluate))
 app.command()(reporting_errors(apply))
 app.command()(reporting_errors(neighbours))
 app.command()(reporting_errors(analogy))
-app.command("import")(reporting_errors(import_vectors))
+app.command("next")(reporting_errors(next_words))
+app.command()(reporting_errors(sample))
+app.command()(reporting_errors(rescore))
+app.command()(reporting_errors(inspect))
+app.command("import")(reporting_errors(import_model))
 app.command()(reporting_errors(export))
 
 

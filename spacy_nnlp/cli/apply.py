@@ -24,13 +24,16 @@ def apply(
     pooling: Pooling = None,
     device: Device = "auto",
 ) -> None:
-    """Print tags, entities or vectors for text, as the input arrives."""
+    """Print tags, entities, vectors or scores for text, as the input arrives."""
     from hf_models import InputError
     from hf_models.models.labelling.task import check_n_best
 
     from ..components.labelling import LabellingPipe
+    from ..components.language_model import LanguageModelPipe
+    from ..components.vectors import VectorsPipe
+    from .line_scores import line_scorer
     from .output_formats import FORMATS, Result
-    from .pipelines import load_pipeline, vectors_among
+    from .pipelines import last_of, load_pipeline
     from .sources import read_sources
     from .streaming import ready_batches
 
@@ -39,12 +42,16 @@ def apply(
         if output_format not in ("text", "jsonl"):
             raise InputError(f"{output_format} holds one tagging; use --format text or jsonl.")
     nlp, pipes = load_pipeline(model, device=device, n_best=n_best or 0, pooling=pooling)
-    vectors = vectors_among(pipes)
+    vectors, language_model = last_of(pipes, VectorsPipe), last_of(pipes, LanguageModelPipe)
     pipes = [pipe for pipe in pipes if isinstance(pipe, LabellingPipe)]
     if not pipes and (n_best or output_format not in ("text", "jsonl")):
-        raise InputError(
-            f"{model} gives only vectors; use --format text or jsonl, and no --n-best."
-        )
+        raise InputError(f"{model} gives no tags; use --format text or jsonl, and no --n-best.")
+    if language_model and not pipes and (output_format == "text" or not vectors):
+        lines = line_scorer(nlp, language_model, output_format == "jsonl")
+        for batch in ready_batches(read_sources(file), nlp.batch_size):
+            sys.stdout.writelines(lines(batch))
+            sys.stdout.flush()
+        return
     ranked = [pipe.alternatives_name for pipe in pipes if n_best]
 
     def results() -> Iterator[Result]:
@@ -52,8 +59,9 @@ def apply(
             docs = nlp.pipe(source.to_doc(nlp) for source in batch)
             for source, doc in zip(batch, docs, strict=True):
                 annotations = {pipe.task.annotation_name: pipe.annotations(doc) for pipe in pipes}
+                scores = language_model.totals(doc) if language_model else {}
                 alternatives = {name: doc._.get(name) for name in ranked}
-                yield Result(source, doc, annotations, alternatives, vectors is not None)
+                yield Result(source, doc, annotations, alternatives, scores, vectors is not None)
             sys.stdout.flush()
 
     sys.stdout.writelines(FORMATS[output_format](results()))

@@ -1,27 +1,33 @@
 """`nnlp import` and `nnlp export`"""
 
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from .options import Lang, ModelFolder, Output, Pretokenized
+from .options import ModelFolder, Output, Pretokenized
 
 
-def import_vectors(
-    file: Annotated[Path, typer.Argument(help="word2vec text or binary, GloVe, or .vec.")],
+def import_model(
+    file: Annotated[Path, typer.Argument(help="word2vec text or binary, GloVe, .vec or ARPA.")],
     output: Output,
     corpus: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="Text in which to count the words, for SIF."),
     ] = None,
-    lang: Lang = "xx",
+    lang: Annotated[
+        str | None, typer.Option(help="The language whose tokenizer splits raw text.")
+    ] = None,
     pretokenized: Pretokenized = False,
     overwrite: Annotated[bool, typer.Option(help="Replace the pipeline at DIR.")] = False,
 ) -> None:
-    """Make a spaCy pipeline from a file of word vectors."""
-    from hf_models import Word2VecTask
+    """Make a spaCy pipeline from a file of word vectors, or from an n-gram model."""
+    from hf_models import InputError, NgramTask, Word2VecTask
+    from hf_models.corpora.arpa import is_arpa
+    from hf_models.corpora.text import format_suffix
     from hf_models.models import KINDS
 
     from ..splitting import splitting_rules
@@ -30,35 +36,54 @@ def import_vectors(
     from .recipes import say
 
     folder = OutputFolder(output, overwrite=overwrite, resume=False)
-    nlp, pipe = blank_pipeline(KINDS["word2vec"], lang, pretokenized, {})
-    text = pipe.read(nlp, *corpus) if corpus else None
-    pipe.shim.task = Word2VecTask.from_file(file, text, splitting_rules(nlp.tokenizer))
+    if format_suffix(file) == ".arpa" or is_arpa(file):
+        if corpus:
+            raise InputError("--corpus is for word vectors; leave it out for an n-gram model.")
+        nlp, pipe = blank_pipeline(KINDS["ngram"], lang or "xx", pretokenized or not lang, {})
+        pipe.shim.task = NgramTask.from_arpa(file, splitting_rules(nlp.tokenizer))
+        details = f"{sum(pipe.task.model.config.ngram_sizes):,} n-grams"
+        if pipe.task.model.config.unknown_cost:
+            details += ". It was trained on <unk>, of which an unknown word will get a millionth"
+    else:
+        nlp, pipe = blank_pipeline(KINDS["word2vec"], lang or "xx", pretokenized, {})
+        text = pipe.read(nlp, *corpus) if corpus else None
+        pipe.shim.task = Word2VecTask.from_file(file, text, splitting_rules(nlp.tokenizer))
+        config = pipe.task.model.config
+        case = "read in lower case" if config.lowercase else "told apart by case"
+        details = f"{config.vocab_size:,} words, {case}, with {config.dim} dimensions"
     folder.begin(None)
     folder.finish(nlp)
-    config = pipe.task.model.config
-    case = "read in lower case" if config.lowercase else "told apart by case"
-    say(f"Saved {output}: {config.vocab_size:,} words, {case}, with {config.dim} dimensions.")
+    say(f"Saved {output}: {details}.")
 
 
 def export(
     model: ModelFolder,
-    to: Annotated[Literal["word2vec-text", "word2vec-binary"], typer.Option(help="The format.")],
+    to: Annotated[
+        Literal["word2vec-text", "word2vec-binary", "arpa"], typer.Option(help="The format.")
+    ],
     output: Annotated[
         Path, typer.Option(metavar="FILE", help="It is compressed if named .gz, .bz2 or .xz.")
     ],
     overwrite: Annotated[bool, typer.Option(help="Replace FILE if it exists.")] = False,
 ) -> None:
-    """Write a pipeline's word vectors for other programs."""
-    from hf_models import InputError, write_vectors
+    """Write a pipeline's word vectors or n-gram model for other programs."""
+    from hf_models import InputError, NgramTask, write_vectors
 
-    from .pipelines import load_vectors
+    from .pipelines import load_language_model, load_vectors
 
     if output.is_dir() or not output.parent.is_dir():
         raise InputError(f"Cannot write {output}; name a file in a folder that exists.")
     if output.exists() and not (overwrite and output.is_file()):
         raise InputError(f"{output} exists; choose another --output, or add --overwrite.")
-    table = load_vectors(model).table()
+    if to == "arpa":
+        task = load_language_model(model, "cpu")[0].task
+        if not isinstance(task, NgramTask):
+            raise InputError(f"{model} is a neural model; ARPA holds only `ngram` models.")
+        write: Callable[[Path], None] = task.write_arpa
+    else:
+        table = load_vectors(model).table()._asdict()
+        write = partial(write_vectors, **table, binary=to == "word2vec-binary")
     # The file is whole or absent.
     with tempfile.TemporaryDirectory(dir=output.parent) as folder:
-        write_vectors(Path(folder, output.name), *table, binary=to == "word2vec-binary")
+        write(Path(folder, output.name))
         Path(folder, output.name).replace(output)

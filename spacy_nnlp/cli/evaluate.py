@@ -1,6 +1,5 @@
 """`nnlp evaluate`"""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,6 +20,9 @@ _HEADINGS = {
     "words": "Words",
     "unseen_words": "Unseen words",
     "entities": "Entities",
+    "network_score": "Network alone",
+    "events": "Words and ends",
+    "unknown": "Unknown words",
     "pearson": "Pearson",
     "spearman": "Spearman",
     "pairs": "Pairs",
@@ -38,7 +40,7 @@ _TYPE_HEADINGS = {
 def evaluate(
     model: ModelFolder,
     file: Annotated[
-        Path, typer.Argument(help="A labelled corpus; for vectors, scored pairs or analogies.")
+        Path, typer.Argument(help="Like the training corpus; for vectors, pairs or analogies.")
     ],
     as_json: AsJson = False,
     output: Annotated[
@@ -52,37 +54,52 @@ def evaluate(
 ) -> None:
     """Score a model on a corpus, with the corpus's own words and sentences."""
     from hf_models import InputError
+    from hf_models.corpora.text import to_json
 
     from ..components.labelling import LabellingPipe
-    from .pipelines import load_pipeline, vectors_among
+    from ..components.language_model import LanguageModelPipe
+    from ..components.vectors import VectorsPipe
+    from ..corpus import is_labelled
+    from .pipelines import last_of, load_pipeline
 
     if any(path and path.exists() and path.samefile(file) for path in (output, report)):
         raise InputError(f"{file} is the corpus; name another file to write.")
     nlp, pipes = load_pipeline(model, device=device, pooling=pooling)
-    vectors, labellers = vectors_among(pipes), [p for p in pipes if isinstance(p, LabellingPipe)]
-    if vectors and not (labellers and _is_labelled(file)):
-        if report:
-            raise InputError("--report is for tags and entities; leave it out for vectors.")
+    vectors, language_model = last_of(pipes, VectorsPipe), last_of(pipes, LanguageModelPipe)
+    labellers = [pipe for pipe in pipes if isinstance(pipe, LabellingPipe)]
+    if labellers and (labellers == pipes or is_labelled(file)):
+        scores, table = _score_labels(nlp, labellers, model, file, report)
+    elif report:
+        raise InputError("--report is for tags and entities; leave it out.")
+    elif vectors and (not language_model or _is_benchmark(file)):
         scores, table = _score_vectors(nlp, vectors, file)
     else:
-        scores, table = _score_labels(nlp, labellers, model, file, report)
+        scores, table = _score_text(nlp, language_model, file)
     if output:
-        output.write_text(json.dumps(scores, indent=2) + "\n")
+        output.write_text(to_json(scores, indent=2) + "\n", encoding="utf-8")
     if as_json:
-        print(json.dumps(scores))
+        print(to_json(scores))
         return
     for name, *cells in table:
         print((f"{name:<24}" + "".join(f"{cell:>10}" for cell in cells)).rstrip())
 
 
-def _is_labelled(file: Path) -> bool:
-    from hf_models.corpora.iob import IOB_SUFFIXES
-    from hf_models.corpora.offsets import JSON_SUFFIXES
-    from hf_models.corpora.text import format_suffix
+def _score_text(nlp: Any, pipe: Any, file: Path) -> tuple[dict[str, Any], Table]:
+    from .pipelines import check_scorable
 
-    from ..corpus import holds_docs
+    corpus = pipe.read(nlp, file)
+    check_scorable(pipe, corpus, file)
+    scores = pipe.task.evaluate(corpus)
+    return scores, _totals(scores, "Perplexity")
 
-    return holds_docs(file) or format_suffix(file) in (".conllu", *IOB_SUFFIXES, *JSON_SUFFIXES)
+
+def _is_benchmark(file: Path) -> bool:
+    from hf_models import InputError, read_benchmark
+
+    try:
+        return bool(read_benchmark(file))
+    except InputError as error:
+        return f"{file}, line" in str(error)  # It is one, with a bad row.
 
 
 def _score_vectors(nlp: Any, pipe: Any, file: Path) -> tuple[dict[str, Any], Table]:

@@ -19,3 +19,4 @@ Pooling = Annotated[
     Literal["sif", "mean", "paragraph"] | None,
     typer.Option(help="How word vectors make a text's vector, in place of the model's own way."),
 ]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds every draw.")]

@@ -1,6 +1,5 @@
 """What `nnlp apply` prints."""
 
-import json
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
@@ -10,6 +9,7 @@ from spacy.tokens import Doc
 
 from hf_models.corpora import COLUMNS
 from hf_models.corpora.conllu import with_tags
+from hf_models.corpora.text import to_json
 from hf_models.entities import OUTSIDE
 from hf_models.models.labelling.task import Annotations
 
@@ -23,6 +23,8 @@ class Result(NamedTuple):
     annotations: dict[str, Annotations]
     """Under "words", "entities" or both."""
     alternatives: dict[str, Annotations]
+    scores: dict[str, float]
+    """From a language model."""
     has_vector: bool
 
 
@@ -43,7 +45,7 @@ def _rows(doc: Doc, annotations: dict[str, Any]) -> Annotations:
 
 
 def _as_text(results: Iterable[Result]) -> Iterator[str]:
-    for _, doc, annotations, alternatives, _ in results:
+    for _, doc, annotations, alternatives, *_ in results:
         if not annotations:
             yield _numbers(doc, "\t") + "\n"
         elif not alternatives:
@@ -71,8 +73,8 @@ def _line(row: dict[str, Any], with_confidence: bool) -> str:
 
 
 def _as_json(results: Iterable[Result]) -> Iterator[str]:
-    for source, doc, annotations, alternatives, has_vector in results:
-        line = json.dumps({"text": source.text, **annotations, **alternatives}, ensure_ascii=False)
+    for source, doc, annotations, alternatives, scores, has_vector in results:
+        line = to_json({"text": source.text, **annotations, **alternatives, **scores})
         # json would write each number with the seventeen digits of a float64.
         yield f'{line[:-1]}, "vector": [{_numbers(doc, ", ")}]}}\n' if has_vector else f"{line}\n"
 

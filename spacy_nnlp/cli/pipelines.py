@@ -1,6 +1,6 @@
 """Making and opening the pipelines that the commands work on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,23 +12,29 @@ from hf_models import InputError, Word2VecTask
 from hf_models.corpora.text import format_suffix
 from hf_models.models import KINDS, Kind
 
+from ..components.language_model import LanguageModelPipe
 from ..components.vectors import VectorsPipe
 from ..corpus import holds_docs
 from ..factories import SETTINGS
 from ..pipe import TaskPipe
+from ..splitting import splitting_rules
 
 
-def blank_pipeline(
-    kind: Kind, lang: str, pretokenized: bool, settings: dict[str, Any]
-) -> tuple[Language, Any]:
+def blank_language(lang: str, pretokenized: bool) -> Language:
     tokenizer = {"tokenizer": {"@tokenizers": "nnlp.WhitespaceTokenizer.v1"}}
     try:
-        nlp = spacy.blank(lang.lower(), config={"nlp": tokenizer} if pretokenized else {})
+        return spacy.blank(lang.lower(), config={"nlp": tokenizer} if pretokenized else {})
     except ImportError as error:
         raise InputError(
             f"spaCy cannot make a tokenizer for --lang {lang}; use --lang xx for any language, "
             f"or install what it needs. It says: {error}"
         ) from None
+
+
+def blank_pipeline(
+    kind: Kind, lang: str, pretokenized: bool, settings: dict[str, Any]
+) -> tuple[Language, Any]:
+    nlp = blank_language(lang, pretokenized)
     model = {"@architectures": kind.architecture, "settings": settings}
     return nlp, nlp.add_pipe(kind.factory, config={"model": model})
 
@@ -61,17 +67,33 @@ def load_pipeline(folder: Path, **settings: Any) -> tuple[Language, list[Any]]:
     return nlp, list(map(nlp.get_pipe, ours))
 
 
-def vectors_among(pipes: list[Any]) -> Any:
-    """The component that sets the vectors, or None."""
-    return next((pipe for pipe in reversed(pipes) if isinstance(pipe, VectorsPipe)), None)
+def last_of(pipes: list[Any], pipe_class: type) -> Any:
+    return next((pipe for pipe in reversed(pipes) if isinstance(pipe, pipe_class)), None)
 
 
 def load_vectors(folder: Path) -> Word2VecTask:
-    pipe = vectors_among(load_pipeline(folder, device="cpu")[1])
+    pipe = last_of(load_pipeline(folder, device="cpu")[1], VectorsPipe)
     if pipe is None:
         raise InputError(f"{folder} has no word vectors; make some with `nnlp train word2vec`.")
     task: Word2VecTask = pipe.task
     return task
+
+
+def splits_alike(nlp: Language, pipe: Any) -> bool:
+    """Whether the model's own rules find the words that the pipeline's tokenizer does."""
+    rules = splitting_rules(nlp.tokenizer)
+    return rules is not None and rules == pipe.task.tokenizer.splitting_rules
+
+
+def load_language_model(folder: Path, device: str) -> tuple[Any, Callable[[str], Any]]:
+    """The component, and a function that splits a text into sentences of words for it."""
+    nlp, pipes = load_pipeline(folder, device=device)
+    pipe = last_of(pipes, LanguageModelPipe)
+    if pipe is None:
+        raise InputError(f"{folder} has no language model; make one with `nnlp train ngram`.")
+    if not splits_alike(nlp, pipe):
+        return pipe, lambda text: pipe.records(nlp.tokenizer(text))
+    return pipe, pipe.task.sentences
 
 
 def read_for_scoring(nlp: Language, pipes: list[Any], corpus: Path) -> tuple[Any, list[Any]]:
@@ -90,6 +112,8 @@ def read_for_scoring(nlp: Language, pipes: list[Any], corpus: Path) -> tuple[Any
 def check_scorable(pipe: TaskPipe, records: Sequence[Any], path: Path) -> None:
     if pipe.task.can_score(records):
         return
+    if isinstance(pipe, LanguageModelPipe):
+        raise InputError(f"{path} has no words; give a file of text.")
     if isinstance(pipe, VectorsPipe):
         raise InputError(
             f"Every row of {path} has a word with no vector; give a file in the model's language."

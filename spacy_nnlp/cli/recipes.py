@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 
 from spacy.language import Language
 
-from hf_models import Word2VecTask, read_benchmark, train_vectors
+from hf_models import NgramTask, SoulTask, Word2VecTask, read_benchmark, train_vectors
 from hf_models.models.base import Task, choose_device
 from hf_models.training.progress import ProgressReport
 from hf_models.training.schedule import TrainingSettings
+from hf_models.training.soul import soul_settings
 from hf_models.training.vectors import VectorSettings
 
 from ..components.vector_table import refresh_table
@@ -35,13 +36,22 @@ class Recipe:
         self.pipe.build(self.records, self.nlp)
         if dev and self.dev_records:
             check_scorable(self.pipe, self.dev_records, dev)
-        return [getattr(self.records, "digest", self.records), self.dev_records]
+        return [getattr(corpus, "digest", corpus) for corpus in (self.records, self.dev_records)]
 
     def read_dev(self, path: Path) -> Any:
-        raise NotImplementedError
+        return self.pipe.read(self.nlp, path)
 
     def train(self, checkpoints: Path) -> None:
         raise NotImplementedError
+
+    def score_dev(self) -> Any:
+        return self.pipe.task.evaluate(self.dev_records)
+
+    def report_dev(self, opening: str) -> None:
+        if self.dev_records:
+            scores = self.score_dev()
+            self.nlp.meta["performance"] = self.pipe.spacy_scores(scores)
+            say(f"{opening} {scores['score']:.2f}.")
 
     def run_trainer(self, settings: TrainingSettings, dev_records: Any, checkpoints: Path) -> None:
         from hf_models.training.trainer import train  # The Trainer takes a second to import.
@@ -66,19 +76,13 @@ class Recipe:
 class LabellingRecipe(Recipe):
     settings_class = TrainingSettings
 
-    def read_dev(self, path: Path) -> Any:
-        return self.pipe.read(self.nlp, path)
-
     def train(self, checkpoints: Path) -> None:
         self.announce()
         if not self.dev_records:
             say("With no --dev there are no scores or calibration, and the last weights are kept.")
         settings = TrainingSettings.for_task(type(self.pipe.task), self.settings)
         self.run_trainer(settings, self.dev_records, checkpoints)
-        if self.dev_records:
-            scores = self.pipe.task.evaluate(self.dev_records)
-            self.nlp.meta["performance"] = self.pipe.spacy_scores(scores)
-            say(f"Kept the checkpoint whose dev score is {scores['score']:.2f}.")
+        self.report_dev("Kept the checkpoint whose dev score is")
 
 
 class VectorRecipe(Recipe):
@@ -98,7 +102,7 @@ class VectorRecipe(Recipe):
         )
         if self.device == "cpu":
             with ProgressReport() as report:
-                options: Any = {"report": report, "evaluate": self.dev_records and self._score}
+                options: Any = {"report": report, "evaluate": self.dev_records and self.score_dev}
                 train_vectors(
                     task,
                     self.records,
@@ -112,17 +116,40 @@ class VectorRecipe(Recipe):
             self.run_trainer(settings, None, checkpoints)
             task.calibrate(self.records)
         refresh_table(self.nlp.vocab, task)
-        if self.dev_records:
-            scores = self._score()
-            self.nlp.meta["performance"] = self.pipe.spacy_scores(scores)
-            say(f"The dev score is {scores['score']:.2f}.")
+        self.report_dev("The dev score is")
 
-    def _score(self) -> Any:
+    def score_dev(self) -> Any:
         return self.pipe.task.evaluate(self.dev_records, word_spans=word_spans_of(self.nlp))
 
 
+class NgramRecipe(Recipe):
+    """The model is whole once it is built."""
+
+    settings_class = object
+
+    def train(self, checkpoints: Path) -> None:
+        sizes = ", ".join(f"{size:,}" for size in self.pipe.task.model.config.ngram_sizes)
+        say(f"Counted {self.records.words:,} words. The n-grams of each order: {sizes}.")
+        self.report_dev("The dev perplexity is")
+
+
+class SoulRecipe(Recipe):
+    settings_class = TrainingSettings
+
+    def train(self, checkpoints: Path) -> None:
+        self.announce()
+        if not self.dev_records:
+            say("With no --dev there are no scores, and the mixture keeps its default weight.")
+        settings = soul_settings(self.settings, self.records.words)
+        self.run_trainer(settings, self.dev_records, checkpoints)
+        config = self.pipe.task.model.config
+        mixture = f"With a weight of {config.mix_weight:.2f} for the n-grams, the"
+        self.report_dev(f"{mixture if config.mix_order else 'The'} best dev perplexity is")
+
+
 def recipe_for(task_class: type[Task]) -> type[Recipe]:
-    return VectorRecipe if issubclass(task_class, Word2VecTask) else LabellingRecipe
+    recipes = {Word2VecTask: VectorRecipe, NgramTask: NgramRecipe, SoulTask: SoulRecipe}
+    return next((recipes[t] for t in recipes if issubclass(task_class, t)), LabellingRecipe)
 
 
 def say(message: str) -> None:

@@ -34,7 +34,8 @@ def read_sources(path: str) -> Iterator[Source]:
         return (_from_words(sentence["words"]) for sentence in read_iob(path, needs_tags=False))
     if suffix in JSON_SUFFIXES:
         return (Source(record["text"]) for _, record in read_texts(path))
-    return (Source(line) for _, line in read_lines(path))
+    # Files that were joined leave their byte-order marks at the starts of lines.
+    return (Source(line.lstrip("\ufeff")) for _, line in read_lines(path))
 
 
 def _from_words(words: list[str], lines: list[str] | None = None) -> Source:

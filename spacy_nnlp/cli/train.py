@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from .options import Device, Lang, Output, Pretokenized
+from .options import Device, Lang, Output, Pretokenized, Seed
 
 
 def train(
-    kind: Annotated[str, typer.Argument(help="tagger, ner, word2vec or doc2vec.")],
+    kind: Annotated[str, typer.Argument(help="tagger, ner, word2vec, doc2vec, ngram or soul.")],
     files: Annotated[list[Path], typer.Argument(help="Training corpora.")],
     output: Output,
     dev: Annotated[
@@ -22,7 +22,7 @@ def train(
     ] = None,
     pretokenized: Pretokenized = False,
     device: Device = "auto",
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds every draw.")] = 0,
+    seed: Seed = 0,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from an interrupted run's last checkpoint.")
     ] = False,

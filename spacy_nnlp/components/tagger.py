@@ -1,7 +1,6 @@
 """The `nnlp_tagger` component."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import Any
 
@@ -13,6 +12,7 @@ from spacy.vocab import Vocab
 from hf_models.corpora.tagged import COLUMNS, NO_FEATURES
 from hf_models.models.tagger.task import Tagging
 
+from .extensions import extension_key
 from .labelling import LabellingPipe, add_alternatives
 from .tagged_docs import doc_to_sentences, feats_to_morph, tokens_to_sentence, word_tokens
 
@@ -74,7 +74,7 @@ class Tagger(LabellingPipe):
                         token.tag = tag
                     if sets_morph:
                         token.morph = morph
-                    extensions[_confidence_key(token.idx)] = confidence
+                    extensions[extension_key("confidence", token.idx)] = confidence
 
     def annotations(self, doc: Doc) -> list[dict[str, Any]]:
         """The words of a tagged Doc, as the transformers pipeline gives them."""
@@ -85,7 +85,7 @@ class Tagger(LabellingPipe):
                 "word": word,
                 "start": token.idx,
                 "end": token.idx + len(word),
-                "score": doc.user_data[_confidence_key(token.idx)],
+                "score": doc.user_data[extension_key("confidence", token.idx)],
             }
             for token, word in zip(tokens, sentence["words"], strict=True)
         ]
@@ -110,15 +110,6 @@ class Tagger(LabellingPipe):
             name: scores[ours] / 100 if ours in scores else None
             for ours, name in _SCORE_NAMES.items()
         }
-
-
-@lru_cache(maxsize=4096)
-def _confidence_key(offset: int) -> Any:
-    """Where spaCy keeps `token._.confidence`. Going through `token._` is slower than the network.
-
-    Docs share the keys, since making one for each token sets off the garbage collector.
-    """
-    return "._.", "confidence", offset, None
 
 
 def _attributes(vocab: Vocab, values: Mapping[Any, str]) -> tuple[int, int, MorphAnalysis]:

@@ -1,6 +1,6 @@
 """The `nnlp_vectors` component."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,42 +8,22 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from spacy.util import resolve_dot_names
 from thinc.api import Optimizer
 
-from hf_models import SpooledCorpus
-from hf_models.models.spool import split_parts
 from hf_models.models.word2vec.scoring import are_sentences, score_pairs
 
-from ..pipe import TaskPipe
-from ..splitting import splitting_rules, word_spans_of
-from ..text_corpus import PAIR_SCORE, read_parts, words_of
+from ..text_corpus import PAIR_SCORE, words_of
+from .text_pipe import TextPipe
 from .vector_table import adopt_table, check_replaceable, install_table, refresh_table
 from .vector_transport import SetsVectors
 
 
-class VectorsPipe(TaskPipe, SetsVectors):
+class VectorsPipe(TextPipe, SetsVectors):
     """Fills the Vocab's table for `token.vector`, and sets `doc.vector` and `span.vector`."""
 
     @staticmethod
     def records(doc: Doc) -> list[list[str]]:
         return [words] if (words := words_of(doc)) else []
-
-    def read(self, nlp: Language, *paths: Path) -> SpooledCorpus:
-        parts, rules = read_parts(nlp, paths), splitting_rules(nlp.tokenizer)
-        if rules is None:
-            parts = split_parts(parts, word_spans_of(nlp))
-        return SpooledCorpus(parts, rules)
-
-    def initialize(
-        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
-    ) -> None:
-        examples = get_examples()
-        if nlp and nlp.config["training"].get("max_epochs") == -1:
-            # Of a streamed corpus spaCy shows only a sample, and a vocabulary needs the whole.
-            config = nlp.config.interpolate()
-            examples = resolve_dot_names(config, [config["training"]["train_corpus"]])[0](nlp)
-        self.build(SpooledCorpus((words_of(example.reference) for example in examples), None), nlp)
 
     def build(self, records: Any, nlp: Language | None) -> None:
         check_replaceable(self.vocab)

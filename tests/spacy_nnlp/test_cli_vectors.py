@@ -129,7 +129,7 @@ def test_bad_input(nnlp, train, trained_vectors, trained, assert_refused, tmp_pa
     assert_refused(nnlp("export", model, "--to=word2vec-text", "--output", small), "--overwrite")
     assert_refused(nnlp("neighbours", model, "king", "zzz"), "'zzz' has no vector")
     assert_refused(nnlp("neighbours", trained, "king"), "has no word vectors")
-    assert_refused(nnlp("apply", model, small, "--format=conllu"), "gives only vectors")
+    assert_refused(nnlp("apply", model, small, "--format=conllu"), "gives no tags")
     assert_refused(nnlp("apply", model, small, "--pooling=paragraph"), "choose sif or mean")
     small.write_text("a b 1\n")
     assert_refused(nnlp("evaluate", model, small), "has a word with no vector")

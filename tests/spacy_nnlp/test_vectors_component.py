@@ -1,4 +1,3 @@
-import json
 import pickle
 import unicodedata
 
@@ -10,19 +9,6 @@ from spacy.ml.staticvectors import StaticVectors
 from hf_models import InputError, train_vectors
 
 TEXTS = ["Dogs bark.", "", "\n\n", "Cats nap, and the KiNg has tea."]
-TWO_PROCESSES = """
-import json, multiprocessing, sys, warnings
-import spacy
-
-def vectors(docs):
-    return [[doc.vector.tolist(), doc[:2].vector.tolist(), doc.user_data] for doc in docs]
-
-if __name__ == "__main__":
-    warnings.filterwarnings("error", ".*W109")
-    multiprocessing.set_start_method(sys.argv[1])
-    nlp, texts = spacy.load(sys.argv[2]), json.loads(sys.argv[3])
-    print(json.dumps([vectors(nlp.pipe(texts, n_process=n, batch_size=1)) for n in (1, 2)]))
-"""
 
 
 @pytest.fixture(scope="module")
@@ -111,11 +97,8 @@ def test_from_pretrained_takes_either_kind_but_spares_other_vectors(trained_para
 @pytest.mark.parametrize(
     ("method", "model"), [("fork", "trained_paragraphs"), ("spawn", "trained_vectors")]
 )
-def test_two_processes(request, python, tmp_path, method, model):
-    (tmp_path / "script.py").write_text(TWO_PROCESSES)
-    output = python(
-        tmp_path / "script.py", method, request.getfixturevalue(model), json.dumps(TEXTS)
-    )
-    one, two = json.loads(output)
+def test_two_processes(request, in_processes, method, model):
+    found = "[doc.vector.tolist(), doc[:2].vector.tolist(), doc.user_data]"
+    one, two = in_processes(method, request.getfixturevalue(model), TEXTS, found)
     assert one == two
     assert [any(vector) for vector, *_ in one] == [True, False, False, True]

@@ -17,6 +17,7 @@ from spacy.tokens import DocBin
 
 from hf_models.models import KINDS
 from hf_models.training.schedule import STEPS
+from hf_models.training.soul import MOST_EPOCHS
 from hf_models.training.vectors import BATCH_WORDS
 from spacy_nnlp.corpus import corpus
 
@@ -108,13 +109,15 @@ def test_spacy_steps_adagrad_when_asked(root, tiny, dev_file):
     assert (bias - first).abs().median() < 0.75 * 0.05
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "ngram"])
 def test_the_config_plans_what_the_command_does(root, kind):
     config = spacy.util.load_config(root / "configs" / f"{kind}.cfg")
     training = config["training"]
     if kind.endswith("2vec"):
         assert training["max_steps"]["batch_words"] == "${vars.batch_words}"
         assert config["vars"]["batch_words"] == BATCH_WORDS
+    elif kind == "soul":
+        assert config["vars"]["epochs"] == MOST_EPOCHS
     else:
         assert training["max_steps"] == STEPS
     del training["optimizer"]["@optimizers"], training["optimizer"]["steps"]
@@ -165,6 +168,13 @@ def test_the_vectors_workflow(project, topic_file, python, tmp_path):
     python(*command, "--vars.text", topic_file, "--vars.pairs", "pairs.csv")
     assert json.loads((tmp_path / "metrics" / "en_vectors.json").read_text())["pairs"] == 4
     assert len(list(tmp_path.glob("packages/en_vectors-*/dist/*.whl"))) == 1
+
+
+def test_the_language_model_workflow(project, topic_file, python, tmp_path):
+    command = ["lm" if word == "tagger" else word for word in project]
+    python(*command, *(f"--vars.{name}={topic_file}" for name in ("text", "dev_text", "test_text")))
+    assert json.loads((tmp_path / "metrics" / "en_lm.json").read_text())["score"] < 7
+    assert len(list(tmp_path.glob("packages/en_lm-*/dist/*.whl"))) == 1
 
 
 def test_a_wrong_checksum_stops_the_workflow(project, tmp_path):

@@ -1,16 +1,18 @@
 """Tying a corpus's texts to the rows of the table of paragraphs."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
 
 from ...kernels.windows import END_OF_TEXT, hash_texts
 from ...layers.packed import to_numpy
+from ...tokenization.splitting import SplittingRules
 from ..spool import SpooledCorpus
+from ..text_task import Corpus
 from ..word2vec.features import Steps
-from ..word2vec.task import Corpus, Word2VecTask
+from ..word2vec.task import Word2VecTask
 from .configuration import Doc2VecConfig
 from .modeling import Doc2VecModel
 
@@ -23,11 +25,11 @@ class Doc2VecTask(Word2VecTask):
     model: Doc2VecModel
 
     @classmethod
-    def _configure(cls, corpus: SpooledCorpus, settings: dict[str, Any]) -> Any:
-        return super()._configure(corpus, {**settings, "paragraphs": corpus.texts})
-
-    def _start(self, corpus: SpooledCorpus) -> None:
-        self.model.paragraph_keys.copy_(torch.from_numpy(_index(super().steps(corpus))[1]))
+    def _build(cls, corpus: SpooledCorpus, config: Any, rules: SplittingRules | None) -> Self:
+        config.paragraphs = corpus.texts
+        task = super()._build(corpus, config, rules)
+        task.model.paragraph_keys.copy_(torch.from_numpy(_index(Steps(corpus, task.tokenizer))[1]))
+        return task
 
     def steps(self, records: Corpus) -> Steps:
         """A text that the model was not built on has no row, and trains only the words."""

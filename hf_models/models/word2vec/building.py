@@ -1,7 +1,6 @@
 """A model and its tokenizer, from a corpus or from vectors that were trained elsewhere."""
 
 import logging
-from collections import Counter
 from itertools import pairwise
 from typing import Any
 
@@ -10,7 +9,7 @@ import torch
 
 from ...corpora.vector_files import WordVectors
 from ...errors import InputError
-from ...layers.tree_softmax import huffman_parents
+from ...layers.tree import huffman_parents
 from ...tokenization.splitting import SplittingRules
 from ...tokenization.word_ngram import Ngrams, WordNgramTokenizer, normal_form
 from ..spool import SpooledCorpus
@@ -28,18 +27,11 @@ _RANK_SHIFT, _ZIPF_SCALE = 2.7, 1e9
 _logger = logging.getLogger(__name__)
 
 
-def count_forms(corpus: SpooledCorpus, lowercase: bool) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for form, count in zip(corpus.forms, corpus.counts.tolist(), strict=True):
-        counts[normal_form(form, lowercase)] += count
-    return counts
-
-
 def untrained(
     model_class: Any, config: Word2VecConfig, corpus: SpooledCorpus, rules: SplittingRules | None
 ) -> tuple[Any, WordNgramTokenizer]:
     """The words are in order of frequency."""
-    ranked = count_forms(corpus, config.lowercase).most_common()
+    ranked = corpus.count_forms(config.lowercase).most_common()
     words = [word for word, count in ranked if count >= config.min_count]
     _check_vocabulary(config, corpus, len(words))
     counts = np.array([count for _, count in ranked[: len(words)]])
@@ -64,8 +56,6 @@ def untrained(
 
 
 def _check_vocabulary(config: Word2VecConfig, corpus: SpooledCorpus, size: int) -> None:
-    if not corpus.words:
-        raise InputError("The corpus has no words; give a file of text.")
     if size < 2:
         raise InputError(
             f"Of the corpus's {corpus.words:,} words, {'only one' if size else 'none'} occurs "
@@ -92,7 +82,7 @@ def imported(
     if corpus is None:
         counts = _counts_by_rank(words)
     else:
-        seen = count_forms(corpus, lowercase)
+        seen = corpus.count_forms(lowercase)
         counts = np.array([seen[normal_form(word, lowercase)] for word in words])
         if not counts.any():
             raise InputError("No word of the corpus has a vector; give text in their language.")

@@ -27,8 +27,11 @@ def network_of(model: Any, threads: int = 1, with_paragraphs: bool = True) -> Ne
     if words.has_ngrams:
         row_starts, rows = to_numpy(words.row_starts), to_numpy(words.rows)
     if config.objective == "hierarchical":
-        table = to_numpy(output.paths())
-        path_starts, paths = np.append(0, (table >= 0).sum(axis=1).cumsum()), table[table >= 0]
+        tree = output.index()
+        nodes = tree.paths[tree.paths >= 0]
+        path_starts = np.append(0, (tree.paths >= 0).sum(axis=1).cumsum())
+        decisions = 2 * (to_numpy(output.parents) - config.vocab_size) + tree.ranks
+        paths = decisions[nodes].astype(np.int32)
         first_busy = len(output.weight) - busy
     has_paragraphs = with_paragraphs and model.paragraphs is not None
     return Network(

@@ -42,5 +42,6 @@ class FullSoftmax(nn.Module):
 def output_layer(config: Word2VecConfig) -> SampledOutput | TreeSoftmax | FullSoftmax:
     if config.noise_words:
         return SampledOutput(config.vocab_size, config.dim, config.objective == "nce")
-    layer = TreeSoftmax if config.objective == "hierarchical" else FullSoftmax
-    return layer(config.vocab_size, config.dim)
+    if config.objective == "hierarchical":
+        return TreeSoftmax(config.vocab_size, config.dim, binary=True)
+    return FullSoftmax(config.vocab_size, config.dim)

@@ -8,36 +8,29 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
-from transformers import PreTrainedConfig
 
-from ...corpora.plain import corpus_files, read_plain
 from ...corpora.similarity import Analogies, Pairs
 from ...corpora.text import WordSpans
 from ...corpora.vector_files import WordVectors, read_vectors
 from ...errors import InputError
 from ...kernels.windows import END_OF_TEXT, Sampler
 from ...layers.packed import to_numpy
-from ...settings import check_settings
 from ...tokenization import WordNgramTokenizer
 from ...tokenization.splitting import PUNCTUATION_RULES, SplittingRules
-from ..base import Task
-from ..spool import SpooledCorpus, Text, checked_words, split_parts
+from ..spool import SpooledCorpus, Text, checked_words
+from ..text_task import Corpus, TextTask, spooled
 from . import building, scoring
 from .configuration import Word2VecConfig
 from .features import Steps, TrainingSet, join_features
 from .modeling import Texts, Word2VecModel
 from .sampling import sampler_for
 
-Corpus = SpooledCorpus | Iterable[Text]
 Neighbours = list[tuple[str, float]]
 
-_CORPUS_RULES: Any = object()
 _STRETCHES_FOR_SIF, _WORDS_IN_STRETCH = 1000, 500
 
 
-class Word2VecTask(Task):
-    """Its records are texts, each a string or a list of words, or a `SpooledCorpus` of them."""
-
+class Word2VecTask(TextTask):
     config_class: ClassVar[type[Word2VecConfig]] = Word2VecConfig
     model_class: ClassVar[type[Word2VecModel]] = Word2VecModel
     tokenizer_class = WordNgramTokenizer
@@ -46,52 +39,8 @@ class Word2VecTask(Task):
     tokenizer: WordNgramTokenizer
 
     @classmethod
-    def from_pretrained(cls, name_or_path: str | Path, **options: Any) -> Self:
-        """It opens paragraph vectors too."""
-        model_type = PreTrainedConfig.get_config_dict(name_or_path, **options)[0].get("model_type")
-        for subclass in cls.__subclasses__():
-            if subclass.config_class.model_type == model_type:
-                return subclass.from_pretrained(name_or_path, **options)
-        return super().from_pretrained(name_or_path, **options)
-
-    @staticmethod
-    def read(
-        *paths: str | Path,
-        word_spans: WordSpans | None = None,
-        splitting_rules: SplittingRules = PUNCTUATION_RULES,
-    ) -> SpooledCorpus:
-        parts = chain.from_iterable(map(read_plain, corpus_files(paths)))
-        if word_spans:
-            return SpooledCorpus(split_parts(parts, word_spans), None)
-        return SpooledCorpus(parts, splitting_rules)
-
-    @staticmethod
-    def count_words(records: Corpus) -> int:
-        return _spooled(records, PUNCTUATION_RULES).words
-
-    @classmethod
-    def build(
-        cls,
-        records: Corpus,
-        splitting_rules: SplittingRules | None = _CORPUS_RULES,
-        **settings: Any,
-    ) -> Self:
-        (chosen,) = check_settings(settings, cls.config_class)
-        is_given = splitting_rules is not _CORPUS_RULES
-        corpus = _spooled(records, splitting_rules if is_given else PUNCTUATION_RULES)
-        rules = splitting_rules if is_given else corpus.splitting_rules
-        task = cls(
-            *building.untrained(cls.model_class, cls._configure(corpus, chosen), corpus, rules)
-        )
-        task._start(corpus)
-        return task
-
-    @classmethod
-    def _configure(cls, corpus: SpooledCorpus, settings: dict[str, Any]) -> Any:
-        return cls.config_class(**settings)
-
-    def _start(self, corpus: SpooledCorpus) -> None:
-        """Learn what a new model needs of its corpus besides the vocabulary."""
+    def _build(cls, corpus: SpooledCorpus, config: Any, rules: SplittingRules | None) -> Self:
+        return cls(*building.untrained(cls.model_class, config, corpus, rules))
 
     @staticmethod
     def from_file(
@@ -101,10 +50,10 @@ class Word2VecTask(Task):
     ) -> "Word2VecTask":
         """Import vectors. SIF is fitted to `corpus`, or else to the order of the words."""
         source = read_vectors(path)
-        spooled = None if corpus is None else _spooled(corpus, splitting_rules)
-        task = Word2VecTask(*building.imported(source, spooled, splitting_rules))
-        if spooled:
-            task.calibrate(spooled)
+        text = None if corpus is None else spooled(corpus, splitting_rules)
+        task = Word2VecTask(*building.imported(source, text, splitting_rules))
+        if text:
+            task.calibrate(text)
         return task
 
     def table(self) -> WordVectors:
@@ -117,9 +66,7 @@ class Word2VecTask(Task):
 
     def steps(self, records: Corpus) -> Steps:
         self.model.check_trainable()
-        return Steps(
-            _spooled(records, self.tokenizer.splitting_rules), self.tokenizer, self.sampler
-        )
+        return Steps(self.spooled(records), self.tokenizer, self.sampler)
 
     def training_set(self, records: Corpus) -> TrainingSet:
         return TrainingSet(self.steps(records), self.model.config.window)
@@ -130,7 +77,7 @@ class Word2VecTask(Task):
 
     def calibrate(self, records: Corpus) -> None:
         """Fit SIF's component to a corpus: to all of a small one, or stretches of a large one."""
-        steps = Steps(_spooled(records, self.tokenizer.splitting_rules), self.tokenizer)
+        steps = Steps(self.spooled(records), self.tokenizer)
         size = steps.corpus.size
         starts = range(0, size, max(size // _STRETCHES_FOR_SIF, _WORDS_IN_STRETCH))
         stretches = [steps.ids(start, start + _WORDS_IN_STRETCH) for start in starts]
@@ -195,9 +142,8 @@ class Word2VecTask(Task):
         cosines = units @ normalize(vectors.new_tensor(signs) @ normalize(vectors), dim=0)
         values, rows = cosines.topk(min(count + len(words), len(units)))
         asked, found = ids.tolist(), zip(rows.tolist(), values.tolist(), strict=True)
-        return [(self.tokenizer.words[row], value) for row, value in found if row not in asked][
-            :count
-        ]
+        others = [(self.tokenizer.words[row], value) for row, value in found if row not in asked]
+        return others[:count]
 
     def can_score(self, records: Pairs | Analogies) -> bool:
         if isinstance(records, Analogies):
@@ -225,7 +171,3 @@ class Word2VecTask(Task):
         vectors = self.predict(words, pooling) if of_sentences else self.word_vectors(texts)
         firsts, seconds = np.split(vectors, 2)
         return scoring.score_pairs(firsts, seconds, records.scores, of_sentences)
-
-
-def _spooled(records: Corpus, rules: SplittingRules | None) -> SpooledCorpus:
-    return records if isinstance(records, SpooledCorpus) else SpooledCorpus(records, rules)

@@ -1,0 +1,1 @@
+"""What the n-gram and the neural language model share."""

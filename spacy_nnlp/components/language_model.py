@@ -1,0 +1,67 @@
+"""The `nnlp_lm` component."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from spacy.tokens import Doc, Token
+from spacy.training import Example
+
+from hf_models import NgramTask
+from hf_models.models.language.task import LINE_BREAK
+
+from .extensions import extension_key
+from .text_pipe import TextPipe
+
+_OF_DOC = {"logprob": "logprob", "perplexity": "perplexity", "unknown": "unknown_words"}
+
+# At import, so that a component that is unpickled in a new process has them too.
+for _owner, _name in [(Token, "logprob"), *((Doc, name) for name in _OF_DOC.values())]:
+    if not _owner.has_extension(_name):  # type: ignore[attr-defined]
+        _owner.set_extension(_name, default=None)  # type: ignore[attr-defined]
+
+
+class LanguageModelPipe(TextPipe):
+    """Sets `token._.logprob`, and a Doc's `logprob`, `perplexity` and `unknown_words`."""
+
+    @staticmethod
+    def records(doc: Doc) -> list[list[str]]:
+        """A sentence ends where the Doc says so, and at each line break."""
+        sentences: list[list[str]] = [[]]
+        for token in doc:
+            text, is_space = token.text, token.is_space
+            if token.is_sent_start or (is_space and LINE_BREAK.search(text)):
+                sentences.append([])
+            if not is_space:
+                sentences[-1].append(text)
+        return list(filter(None, sentences))
+
+    def update(self, examples: Iterable[Example], **options: Any) -> dict[str, float]:
+        """An n-gram model is whole once it is initialized."""
+        return super().update([] if isinstance(self.task, NgramTask) else examples, **options)
+
+    def predict(self, docs: Iterable[Doc]) -> list[dict[str, Any]]:
+        scores: list[dict[str, Any]] = self.task.score_sentences(list(map(self.records, docs)))
+        return scores
+
+    def set_annotations(self, docs: Iterable[Doc], scores: list[dict[str, Any]]) -> None:
+        for doc, found in zip(docs, scores, strict=True):
+            extensions, logprobs = doc.user_data, iter(found["logprobs"])
+            for token in doc:
+                value = 0.0 if token.is_space else next(logprobs)
+                extensions[extension_key("logprob", token.idx)] = value
+            for ours, name in _OF_DOC.items():
+                extensions[extension_key(name)] = found[ours]
+
+    def totals(self, doc: Doc) -> dict[str, float]:
+        """What is on a scored Doc, under the transformers pipeline's names."""
+        return {ours: doc.user_data[extension_key(name)] for ours, name in _OF_DOC.items()}
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
+        """Over the reference Docs' words."""
+        records = self.records_of(examples)
+        return self.spacy_scores(self.task.evaluate(records)) if records else {"perplexity": None}
+
+    def spacy_scores(self, scores: Mapping[str, float]) -> dict[str, float | None]:
+        """spaCy cannot save an infinite score."""
+        return {"perplexity": scores["score"] if math.isfinite(scores["score"]) else None}
