@@ -79,7 +79,7 @@ def compare(
     pipe.from_pretrained(ours)
     scorers: dict[str, Callable[[], Any]] = {
         "KenLM full_scores": lambda: [list(model.full_scores(line)) for line in lines],
-        "task.predict": lambda: task.predict([line.split() for line in lines]),
+        "task.predict": lambda: task.predict(list(map(str.split, lines))),
         "lm-scoring": lambda: score(lines),
         "one line a call": lambda: list(map(score, lines)),
         "nlp.pipe": lambda: list(nlp.pipe(lines)),

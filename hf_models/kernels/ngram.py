@@ -9,6 +9,8 @@ from .compilation import kernel, step
 UNKNOWN, START, END = 0, 1, 2
 """The ids of <unk>, <s> and </s>. A stream is sentences end to end, each opened by START."""
 
+_SEARCHES_AT_ONCE = 256
+
 
 class Trie(NamedTuple):
     order: int
@@ -28,6 +30,32 @@ def _find(words: np.ndarray, first: int, count: int, word: int) -> int:
     return first if count and words[first] == word else -1
 
 
+@step
+def _narrow(
+    words: np.ndarray,
+    firsts: np.ndarray,
+    counts: np.ndarray,
+    wanted: np.ndarray,
+    pending: np.ndarray,
+    start: int,
+    end: int,
+) -> None:
+    """`_find`'s halving for many searches in turn, so that none waits for another's fetch."""
+    left = 0
+    for i in range(start, end):
+        pending[left] = i
+        left += counts[i] > 1
+    while left:
+        size, left = left, 0
+        for k in range(size):
+            search = pending[k]
+            half = counts[search] >> 1
+            firsts[search] += half * (words[np.uint32(firsts[search] + half)] <= wanted[search])
+            counts[search] -= half
+            pending[np.uint32(left)] = search
+            left += counts[search] > 1
+
+
 @kernel
 def score_stream(trie: Trie, stream: np.ndarray) -> np.ndarray:
     """Each word's log-probability. Those of START mean nothing.
@@ -35,7 +63,8 @@ def score_stream(trie: Trie, stream: np.ndarray) -> np.ndarray:
     It goes an order at a time, in short loops, so that many fetches from memory are under way.
     """
     scores = np.empty(len(stream), np.float32)
-    columns = np.empty((4, len(stream)), np.int32)
+    columns = np.empty((5, len(stream)), np.int32)
+    wanted, pending = columns[4], np.empty(_SEARCHES_AT_ONCE, np.uint32)
     places, nodes, firsts, counts = columns[0], columns[1], columns[2], columns[3]
     active = 0
     for t in range(len(stream)):
@@ -47,11 +76,21 @@ def score_stream(trie: Trie, stream: np.ndarray) -> np.ndarray:
             firsts[i] = trie.starts[nodes[i]]
             counts[i] = trie.starts[nodes[i] + 1] - firsts[i]
             scores[places[i]] += trie.backoffs[nodes[i]]
+            wanted[i] = stream[places[i]]
+        for start in range(0, active, len(pending)):
+            _narrow(
+                trie.words,
+                firsts,
+                counts,
+                wanted,
+                pending,
+                start,
+                min(start + len(pending), active),
+            )
         kept = 0
         for i in range(active):
-            found = _find(trie.words, np.int64(firsts[i]), np.int64(counts[i]), stream[places[i]])
-            places[kept], nodes[kept] = places[i], found
-            kept += found >= 0
+            places[kept], nodes[kept] = places[i], firsts[i]
+            kept += counts[i] > 0 and trie.words[firsts[i]] == wanted[i]
         active = 0
         for i in range(kept):
             t, node = places[i], nodes[i]
