@@ -33,4 +33,5 @@ lint: install
 	$(BIN)/mypy
 
 test: lint
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt kenlm
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile

@@ -79,6 +79,7 @@ class TreeSoftmax(PackedModule):
 
     def _biases(self) -> Tensor:
         assert self.bias is not None
+        assert self.prior is not None
         return self.bias + self.prior
 
     def _weights_of(self, nodes: Tensor) -> tuple[Tensor, Tensor]:
