@@ -226,8 +226,8 @@ commands:
         --output training/${vars.lang}_${vars.lm_name}
         --dev "${vars.dev_text}" --${vars.mode}
     deps:
+      # weasel would join a second variable to this one, so the dev text is not listed.
       - ${vars.text}
-      - ${vars.dev_text}
     outputs:
       - training/${vars.lang}_${vars.lm_name}
 

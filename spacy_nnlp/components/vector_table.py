@@ -4,8 +4,10 @@ import unicodedata
 from typing import Any
 
 import numpy as np
+import torch
 from spacy.vectors import Vectors
 from spacy.vocab import Vocab
+from thinc.api import to_numpy as to_numpy_array
 
 from hf_models import InputError, Word2VecTask
 from hf_models.layers.packed import to_numpy
@@ -39,7 +41,7 @@ def check_replaceable(vocab: Vocab) -> None:
 
 
 def install_table(vocab: Vocab, task: Word2VecTask) -> None:
-    tokenizer, rows = task.tokenizer, to_numpy(task.model.words.weight.float())
+    tokenizer, rows = task.tokenizer, _shared_rows(task)
     if ngrams := tokenizer.ngrams:
         sizes: Any = {"mode": "floret", "minn": ngrams.shortest, "maxn": ngrams.longest}
         vocab.vectors = _table(task, rows, **sizes)
@@ -62,19 +64,30 @@ def adopt_table(vocab: Vocab, task: Word2VecTask) -> None:
     if not loaded.size or (loaded.name == _NAME and loaded.mode == "floret"):
         install_table(vocab, task)
     elif loaded.name == _NAME:
-        # A view of the model's rows follows any further training.
-        rows = to_numpy(task.model.words.weight.float())
+        rows = _shared_rows(task)
         vocab.vectors = _table(task, rows if np.array_equal(rows, loaded.data) else loaded.data)
         vocab.vectors.key2row = loaded.key2row
 
 
 def refresh_table(vocab: Vocab, task: Word2VecTask) -> None:
-    """After training. On the CPU the table is a view of the model's weights."""
-    rows = to_numpy(task.model.words.weight.float())
-    if vocab.vectors.shape == rows.shape:
-        vocab.vectors.data = rows
-    else:
+    """After training. It costs nothing while the table and the model share their rows."""
+    weight = task.model.words.weight
+    if vocab.vectors.shape != weight.shape:
         install_table(vocab, task)
+    elif to_numpy_array(vocab.vectors.data).ctypes.data != weight.data_ptr():
+        vocab.vectors.data = _shared_rows(task)
+
+
+def _shared_rows(task: Word2VecTask) -> np.ndarray:
+    """The model's rows. On the CPU it goes on to use this array, so training shows in the table.
+
+    NumPy must own the memory, since torch frees its own when a tensor is sent to another process.
+    """
+    weight = task.model.words.weight
+    rows = to_numpy(weight.float()).copy()
+    if weight.is_cpu and weight.dtype == torch.float32:
+        weight.data = torch.from_numpy(rows)
+    return rows
 
 
 def _table(task: Word2VecTask, rows: Any, **options: Any) -> Vectors:
