@@ -61,7 +61,8 @@ def rescore(
         raise InputError("--weight and --word-bonus must be finite numbers.")
     pipe, sentences = load_language_model(model, device)
     for found in read_n_best(file):
-        texts, scores = ([one[i] for one in found.hypotheses] for i in (0, 1))
+        texts = [one.text for one in found.hypotheses]
+        scores = [one.score for one in found.hypotheses]
         ranking = pipe.task.rescore(texts, scores, weight, word_bonus, sentences)
         if best:
             print(*(ranking[0]["text"].split() if ranking else ()))

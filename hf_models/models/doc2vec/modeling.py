@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ...kernels.windows import UNKNOWN
 from ...kernels.word2vec import Network, infer
 from ...layers.packed import PackedModule, to_numpy
 from ..threads import map_in_threads
@@ -47,7 +48,7 @@ class Doc2VecModel(Word2VecModel):
         config, sources = self.config, list(self.parameters())
         network, sampler = self._kernel_tables.packed(self._lay_out, *sources)
         ids = to_numpy(texts.ids[texts.rows]).astype(np.int32)
-        ids[ids >= config.vocab_size] = -1
+        ids[ids >= config.vocab_size] = UNKNOWN
         bounds = np.append(0, to_numpy(texts.lengths).cumsum())
         vectors = padded_table(len(texts.lengths), config.dim)
 

@@ -59,10 +59,8 @@ class TrainingSet(Sequence[dict[str, np.ndarray]]):
 
     def __getitem__(self, index: Any) -> Any:
         start = range(0, self._steps.corpus.size, WORDS_IN_FEATURE)[index]
-        return self.feature(start, start + WORDS_IN_FEATURE, random.getrandbits(63))
-
-    def feature(self, start: int, end: int, seed: int) -> dict[str, np.ndarray]:
-        return feature_of(self._steps.draw(start, end, seed), self._window, self._steps.no_word)
+        windows = self._steps.draw(start, start + WORDS_IN_FEATURE, random.getrandbits(63))
+        return feature_of(windows, self._window, self._steps.no_word)
 
 
 def feature_of(windows: Windows, window: int, no_word: int) -> dict[str, np.ndarray]:
