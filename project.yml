@@ -27,6 +27,9 @@ vars:
   # Or soul.
   lm_kind: ngram
   lm_name: lm
+  # So does the pieces workflow. Or bpe.
+  pieces_kind: unigram
+  pieces_name: pieces
   version: "0.1.0"
   # 0 suits the schedule to the corpus.
   epochs: 0
@@ -81,6 +84,7 @@ workflows:
   ner: [prepare-entities, train-ner, evaluate-ner, package-ner]
   vectors: [train-vectors, evaluate-vectors, package-vectors]
   lm: [train-lm, evaluate-lm, package-lm]
+  pieces: [train-pieces, evaluate-pieces]
 
 commands:
   - name: prepare-treebank
@@ -253,3 +257,26 @@ commands:
       - training/${vars.lang}_${vars.lm_name}
     outputs_no_cache:
       - packages/${vars.lang}_${vars.lm_name}-${vars.version}/dist
+
+  - name: train-pieces
+    help: Learn a subword vocabulary from plain text
+    script:
+      - >-
+        python -m spacy_nnlp train ${vars.pieces_kind} "${vars.text}" --lang ${vars.lang}
+        --output training/${vars.lang}_${vars.pieces_name} --${vars.mode}
+    deps:
+      - ${vars.text}
+    outputs:
+      - training/${vars.lang}_${vars.pieces_name}
+
+  - name: evaluate-pieces
+    help: Count the pieces in a word of the test text
+    script:
+      - >-
+        python -m spacy_nnlp evaluate training/${vars.lang}_${vars.pieces_name} "${vars.test_text}"
+        --output metrics/${vars.lang}_${vars.pieces_name}.json
+    deps:
+      - ${vars.test_text}
+      - training/${vars.lang}_${vars.pieces_name}
+    outputs:
+      - metrics/${vars.lang}_${vars.pieces_name}.json

@@ -4,8 +4,6 @@ python benchmarks/ngram.py compare TRAIN TEST --kenlm FOLDER_WITH_LMPLZ --work D
 python benchmarks/ngram.py scale TRAIN --work DIR
 """
 
-import statistics
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,25 +13,13 @@ import spacy
 import torch
 import typer
 from runs import NNLP, Work, measured
+from timing import medians
 from transformers import logging, pipeline
 
 from hf_models import NgramTask
 from hf_models.corpora.text import read_lines
 
-ROUNDS = 5
 TASK: Any = "lm-scoring"
-
-
-def seconds(run: Callable[[], Any]) -> float:
-    start = time.perf_counter()
-    run()
-    return time.perf_counter() - start
-
-
-def medians(runs: dict[str, Callable[[], Any]]) -> dict[str, float]:
-    """Of interleaved rounds, after one to warm up."""
-    rounds = [list(map(seconds, runs.values())) for _ in range(ROUNDS + 1)]
-    return dict(zip(runs, map(statistics.median, zip(*rounds[1:], strict=True)), strict=True))
 
 
 def sentences(path: Path) -> list[str]:

@@ -17,11 +17,13 @@ from .models.tagger import TaggerConfig, TaggerForTokenClassification, TaggingTa
 from .models.word2vec import Word2VecConfig, Word2VecModel, Word2VecTask
 from .models.word2vec.pipeline import SentenceEmbeddingPipeline
 from .tokenization import SentenceTokenizer, WordCharTokenizer, WordNgramTokenizer
+from .tokenization.subwords import Bpe, Subwords, Unigram
 from .training.vectors import train_vectors
 
 models.register()
 
 __all__ = [
+    "Bpe",
     "Doc2VecConfig",
     "Doc2VecModel",
     "Doc2VecTask",
@@ -40,10 +42,12 @@ __all__ = [
     "SoulForCausalLM",
     "SoulTask",
     "SpooledCorpus",
+    "Subwords",
     "TaggerCollator",
     "TaggerConfig",
     "TaggerForTokenClassification",
     "TaggingTask",
+    "Unigram",
     "Word2VecConfig",
     "Word2VecModel",
     "Word2VecTask",

@@ -9,6 +9,8 @@ from annotated_types import Ge, Gt, Lt
 
 from .errors import InputError
 
+MAX_ALTERNATIVES = 1000
+
 Positive = Annotated[int, Gt(0)]
 Count = Annotated[int, Ge(0)]
 Weight = Annotated[float, Ge(0)]
@@ -52,3 +54,8 @@ def check_settings(values: Mapping[str, Any], *owners: type) -> list[dict[str, A
         {name: convert(name, fields[name]) for name in values if name in fields}
         for fields in declared
     ]
+
+
+def check_n_best(count: Any) -> None:
+    if not isinstance(count, int) or not 1 <= count <= MAX_ALTERNATIVES:
+        raise InputError(f"n_best is {count!r}; give a number from 1 to {MAX_ALTERNATIVES}.")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
+from spacy.pipeline import Pipe, TrainablePipe
 from thinc.api import Model
 
 _LABELLING_DEFAULTS = {"device": "auto", "precision": None, "n_best": 0}
@@ -12,6 +12,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "nnlp_ner": _LABELLING_DEFAULTS,
     "nnlp_vectors": {"device": "auto", "pooling": None},
     "nnlp_lm": {"device": "auto"},
+    "nnlp_pieces": {},
 }
 """Each factory's settings besides its model, with their defaults."""
 
@@ -88,3 +89,15 @@ def make_language_model(
     from .components.language_model import LanguageModelPipe
 
     return LanguageModelPipe(nlp.vocab, model, name, device=device)
+
+
+@Language.factory(
+    "nnlp_pieces",
+    assigns=["token._.pieces", "doc._.pieces"],
+    default_config={"kind": "unigram", "settings": {}},
+    default_score_weights={"pieces_per_word": None},
+)
+def make_pieces(nlp: Language, name: str, kind: str, settings: dict[str, Any]) -> Pipe:
+    from .components.pieces import PiecesPipe
+
+    return PiecesPipe(name, kind, settings)

@@ -92,7 +92,7 @@ class TaskPipe(TrainablePipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
-        if self.shim.has_task and "model" not in exclude:
+        if "model" not in exclude:
             self.shim.save(path)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:

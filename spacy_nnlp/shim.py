@@ -1,18 +1,17 @@
 """A thinc model around a task, so that spaCy's training loop can drive the torch model."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import srsly
 from thinc.api import Model, Optimizer
 from transformers.utils import logging
 
 from hf_models.models.base import Task
 from hf_models.settings import check_settings
 
+from .folder_bytes import folder_to_bytes, load_from_bytes
 from .torch_shim import TorchShim, call_shim, no_gradient
 
 
@@ -79,23 +78,15 @@ class TaskShim(TorchShim):
             self.task = self.task_class.from_pretrained(name_or_path, **options)
 
     def save(self, folder: str | Path) -> None:
-        with _no_progress_bars():
-            self.task.save_pretrained(folder)
+        if self.has_task:
+            with _no_progress_bars():
+                self.task.save_pretrained(folder)
 
     def to_bytes(self) -> bytes:
-        """The files of a `save_pretrained` folder, by name."""
-        with tempfile.TemporaryDirectory() as folder:
-            if self.has_task:
-                self.save(folder)
-            files = {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
-        return bytes(srsly.msgpack_dumps(files))
+        return folder_to_bytes(self.save)
 
     def from_bytes(self, data: bytes) -> "TaskShim":
-        if files := srsly.msgpack_loads(data):
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                for name, content in files.items():
-                    Path(folder, Path(name).name).write_bytes(content)
-                self.load(folder)
+        load_from_bytes(data, self.load)
         return self
 
 

@@ -1,7 +1,7 @@
 """Streamed text for `spacy train` and the commands, and the pairs that score vectors."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from spacy.util import registry
+from spacy.util import registry, resolve_dot_names
 
 from .corpus import Reader, docs_in, required_path
 from .splitting import splitting_rules, word_spans_of
@@ -42,6 +42,24 @@ def spool(nlp: Language, paths: Iterable[Path]) -> "SpooledCorpus":
 
     parts, rules = read_parts(nlp, paths), splitting_rules(nlp.tokenizer)
     return SpooledCorpus(split_parts(parts, word_spans_of(nlp)) if rules is None else parts, rules)
+
+
+def read_whole_texts(nlp: Language, paths: Iterable[Path]) -> Iterator[str]:
+    """For a model that takes text unsplit. A very long line comes in stretches."""
+    for content, _ in read_parts(nlp, paths):
+        if text := (content if isinstance(content, str) else " ".join(content)).strip():
+            yield text
+
+
+def whole_corpus(
+    get_examples: Callable[[], Iterable[Example]], nlp: Language | None
+) -> Iterable[Example]:
+    """Of a streamed corpus spaCy shows only a sample, and a vocabulary needs the whole."""
+    if not nlp or nlp.config["training"].get("max_epochs") != -1:
+        return get_examples()
+    config = nlp.config.interpolate()
+    reader: Reader = resolve_dot_names(config, [config["training"]["train_corpus"]])[0]
+    return reader(nlp)
 
 
 @registry.readers("nnlp.TextCorpus.v1")

@@ -172,6 +172,8 @@ def train_on_topics(tmp_path_factory, nnlp, topic_file):
     def train(kind, *options):
         folder = tmp_path_factory.mktemp("trained") / kind
         quick = {
+            "bpe": [],
+            "unigram": [],
             "ngram": ["order=3"],
             "soul": ["dim=16", "hidden_size=32", "epochs=4", "shortlist=10", "evaluations=2"],
         }.get(kind, ["dim=16", "epochs=10", "sample=0"])
@@ -201,6 +203,11 @@ def trained_ngram(train_on_topics):
 @pytest.fixture(scope="session")
 def trained_soul(train_on_topics):
     return train_on_topics("soul")
+
+
+@pytest.fixture(scope="session")
+def trained_pieces(train_on_topics):
+    return train_on_topics("unigram")
 
 
 @pytest.fixture(scope="session")

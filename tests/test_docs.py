@@ -14,8 +14,16 @@ from hf_models import (
     Word2VecConfig,
 )
 from hf_models.settings import settings_of
+from hf_models.tokenization.subwords import SubwordSettings
 from hf_models.training.schedule import TrainingSettings
 
+MODELS = {
+    "my-tagger": "trained",
+    "my-ner": "trained_ner",
+    "my-vectors": "trained_vectors",
+    "my-lm": "trained_ngram",
+    "my-pieces": "trained_pieces",
+}
 PAGES = [
     "README.md",
     *(
@@ -28,23 +36,18 @@ PAGES = [
             "vectors",
             "language-models",
             "soul",
+            "subwords",
+            "metrics",
         )
     ),
 ]
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_examples_run(
-    page, root, trained, trained_ner, trained_vectors, trained_ngram, tmp_path, monkeypatch
-):
-    for name, folder in (
-        ("my-tagger", trained),
-        ("my-ner", trained_ner),
-        ("my-vectors", trained_vectors),
-        ("my-lm", trained_ngram),
-        ("sample", root / "sample"),
-    ):
-        (tmp_path / name).symlink_to(folder)
+def test_examples_run(page, root, request, tmp_path, monkeypatch):
+    for name, fixture in MODELS.items():
+        (tmp_path / name).symlink_to(request.getfixturevalue(fixture))
+    (tmp_path / "sample").symlink_to(root / "sample")
     monkeypatch.chdir(tmp_path)
     examples = re.findall(r"```python\n(.*?)```", (root / page).read_text("utf-8"), re.DOTALL)
     assert examples
@@ -60,8 +63,9 @@ def test_examples_run(
         ("vectors", Word2VecConfig(), Doc2VecConfig()),
         ("language-models", NgramConfig(), NgramConfig()),
         ("soul", SoulConfig(), SoulConfig()),
+        ("subwords", SubwordSettings(), SubwordSettings()),
     ],
-    ids=["model", "training", "vectors", "ngram", "soul"],
+    ids=["model", "training", "vectors", "ngram", "soul", "subwords"],
 )
 def test_every_setting_is_listed_with_its_default(page, first, second, root):
     text = (

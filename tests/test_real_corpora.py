@@ -8,7 +8,8 @@ import pytest
 import spacy
 from transformers import pipeline
 
-from hf_models import NerTask, read_conllu
+from hf_models import NerTask, metrics, read_conllu
+from hf_models.corpora.segments import read_aligned
 from hf_models.corpora.text import read_lines
 
 
@@ -57,3 +58,22 @@ def test_a_brief_run_on_french(sequoia, nnlp, tmp_path):
     texts = [line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")]
     theirs = pipeline("sequence-tagging", model=str(model / "nnlp_tagger"))(texts)
     assert list(map(nlp.get_pipe("nnlp_tagger").annotations, nlp.pipe(texts))) == theirs
+
+
+@pytest.mark.parametrize(
+    ("system", "bleu", "chrf"),
+    [
+        ("online-A.0", 20.8, 52.0),
+        ("online-B.0", 26.7, 56.3),
+        ("online-F.0", 15.5, 49.3),
+        ("LIUM-NMT.4900", 26.6, 55.9),
+    ],
+)
+def test_the_published_wmt17_scores(corpora, system, bleu, chrf):
+    names = f"{system}.en-de", "reference.de"
+    files = [next(corpora.glob(f"wmt17_en_de/newstest2017.{name}*"), None) for name in names]
+    if not all(files):
+        pytest.skip("The WMT17 outputs are not among the corpora")
+    texts = dict(zip(("predictions", "references"), read_aligned(*files), strict=True))
+    scores = [metrics.load(name).compute(**texts)["score"] for name in ("bleu", "chrf")]
+    assert [round(score, 1) for score in scores] == [bleu, chrf]

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from transformers import pipeline
 
+from hf_models import Subwords
+
 SAVED = Path(__file__).parent / "saved"
 
 
@@ -31,3 +33,11 @@ def test_a_saved_language_model_gives_what_it_gave(name):
     expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
     found = pipeline("lm-scoring", model=str(SAVED / name))(expected["text"])
     assert found["logprobs"] == pytest.approx(expected["logprobs"], abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["bpe-3", "unigram-3"])
+def test_saved_subwords_give_what_they_gave(name):
+    expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
+    subwords = Subwords.from_pretrained(SAVED / name)
+    assert subwords.encode([expected["text"]]) == [expected["ids"]]
+    assert subwords.decode([expected["ids"]]) == [expected["text"]]

@@ -82,9 +82,9 @@ def _compression_of(path: str | Path) -> str:
     return suffix if suffix in _COMPRESSIONS else "disable"
 
 
-def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:
-    """Each line's number and its text without the line end."""
-    for number, part in _read_parts(path, MAX_LINE_LENGTH + 2):
+def read_lines(path: str | Path, newline: str | None = None) -> Iterator[tuple[int, str]]:
+    """Each line's number and its text without the line end. `newline` is as for `open`."""
+    for number, part in _read_parts(path, MAX_LINE_LENGTH + 2, newline):
         line = part.rstrip("\r\n")
         if len(line) > MAX_LINE_LENGTH:
             problem = f"the line has over {MAX_LINE_LENGTH:,} characters; split it."
@@ -112,10 +112,12 @@ def read_passages(path: str | Path, size: int) -> Iterator[tuple[str, bool]]:
         yield held, True
 
 
-def _read_parts(path: str | Path, size: int) -> Iterator[tuple[int, str]]:
+def _read_parts(
+    path: str | Path, size: int, newline: str | None = None
+) -> Iterator[tuple[int, str]]:
     """Up to `size` characters of a line at a time, each with the line's number."""
     number = 1
-    with opened(path, "r", encoding="utf-8-sig", errors="surrogateescape") as file:
+    with opened(path, "r", encoding="utf-8-sig", errors="surrogateescape", newline=newline) as file:
         while part := file.readline(size):
             if not part.isascii() and _UNDECODED.search(part):
                 raise line_error(path, number, "this is not UTF-8 text; save it as UTF-8.")

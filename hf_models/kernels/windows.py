@@ -6,6 +6,7 @@ import numpy as np
 from numpy import uint64
 
 from .compilation import inline, kernel
+from .random_draws import random_bits
 
 UNKNOWN, END_OF_TEXT = -1, -2
 """What a stream of word ids may hold besides."""
@@ -36,15 +37,6 @@ class Windows(NamedTuple):
 
 
 @inline
-def _random_bits(state: uint64) -> tuple[uint64, uint64]:
-    """SplitMix64: the next state, and 64 bits."""
-    state += uint64(0x9E3779B97F4A7C15)
-    bits = (state ^ (state >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> uint64(27))) * uint64(0x94D049BB133111EB)
-    return state, bits ^ (bits >> uint64(31))
-
-
-@inline
 def _below(bits: uint64, limit: int) -> np.int64:
     return np.int64(((bits >> _HALF) * uint64(limit)) >> _HALF)
 
@@ -58,7 +50,7 @@ def draw_windows(
     paragraphs: the row of each text in `ids`, or empty. A word with nothing to be predicted from
     gets no step.
     """
-    state = _random_bits(uint64(seed))[1]
+    state = random_bits(uint64(seed))[1]
     columns = np.empty((6, len(ids) + 1), np.int32)
     words, places, targets = columns[0], columns[1], columns[2]
     starts, ends, rows = columns[3], columns[4], columns[5]
@@ -66,14 +58,14 @@ def draw_windows(
     for place in range(len(ids) + 1):
         word = ids[place] if place < len(ids) else END_OF_TEXT
         if word >= 0:
-            state, bits = _random_bits(state)
+            state, bits = random_bits(state)
             words[kept], places[kept] = word, place
             kept += (bits >> _HALF) <= sampler.keep[word]
         elif word == END_OF_TEXT:
             row = paragraphs[text] if text < len(paragraphs) else -1
             for target in range(opening, kept):
                 if first <= places[target] < last and (kept - opening > 1 or row >= 0):
-                    state, bits = _random_bits(state)
+                    state, bits = random_bits(state)
                     reach = 1 + _below(bits, sampler.window)
                     targets[steps], rows[steps] = target, row
                     starts[steps] = max(target - reach, opening)
@@ -82,7 +74,7 @@ def draw_windows(
             text, opening = text + 1, kept
     noise, aliases = np.empty(steps * sampler.negatives, np.int32), sampler.aliases
     for i in range(len(noise)):
-        state, bits = _random_bits(state)
+        state, bits = random_bits(state)
         word = _below(bits, len(aliases))
         other = np.int64(aliases[word, 1])
         noise[i] = other + (word - other) * ((bits & _LOW_BITS) <= aliases[word, 0])
@@ -98,7 +90,7 @@ def hash_texts(ids: np.ndarray, state: int, keys: np.ndarray) -> np.int64:
     """
     value, text = uint64(state), 0
     for word in ids:
-        value = _random_bits(value ^ uint64(np.int64(word)))[1]
+        value = random_bits(value ^ uint64(np.int64(word)))[1]
         if word == END_OF_TEXT:
             keys[text], value, text = np.int64(value), uint64(0), text + 1
     return np.int64(value)

@@ -10,19 +10,14 @@ from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerB
 
 from ..corpora.text import WordSpans
 from ..errors import InputError
-
-FORMAT_VERSION = 3
+from ..versions import FORMAT_VERSION, check_format_version
 
 
 class VersionedConfig(PreTrainedConfig):
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.format_version > FORMAT_VERSION:
-            raise InputError(
-                f"This model has format version {self.format_version}, and this release reads "
-                f"up to {FORMAT_VERSION}; upgrade spacy-nnlp."
-            )
+        check_format_version(self.format_version)
         # Each version only added fields, whose defaults describe the earlier models.
         self.format_version = FORMAT_VERSION
         super().__post_init__(**kwargs)

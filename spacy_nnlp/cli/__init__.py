@@ -1,6 +1,8 @@
 """The `nnlp` command. Each subcommand imports the models only when it runs, so help is quick."""
 
 import gc
+import importlib.util
+import sys
 
 import typer
 
@@ -10,6 +12,7 @@ from .errors import reporting_errors
 from .evaluate import evaluate
 from .generate import next_words, rescore, sample
 from .inspect import inspect
+from .metrics import metrics
 from .neighbours import analogy, neighbours
 from .train import train
 
@@ -25,6 +28,7 @@ app = typer.Typer(
 app.command()(reporting_errors(train))
 app.command()(reporting_errors(evaluate))
 app.command()(reporting_errors(apply))
+app.command()(reporting_errors(metrics))
 app.command()(reporting_errors(neighbours))
 app.command()(reporting_errors(analogy))
 app.command("next")(reporting_errors(next_words))
@@ -39,7 +43,15 @@ def main() -> None:
     # Importing the libraries makes a million lasting objects, and each full collection, as well
     # as the one at exit, would walk through them all.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    if sys.argv[1:2] == ["metrics"]:
+        _leave_models_out()
     try:
         app(prog_name="nnlp")
     finally:
         gc.freeze()
+
+
+def _leave_models_out() -> None:
+    """Open `hf_models` without its `__init__`, whose registrations take seconds to import."""
+    if spec := importlib.util.find_spec("hf_models"):
+        sys.modules.setdefault(spec.name, importlib.util.module_from_spec(spec))

@@ -19,18 +19,21 @@ def apply(
         Literal["text", "conllu", "jsonl", "html"], typer.Option("--format", help="What to print.")
     ] = "text",
     n_best: Annotated[
-        int | None, typer.Option(metavar="N", help="Print the N likeliest ways to tag each text.")
+        int | None,
+        typer.Option(metavar="N", help="Print the N likeliest ways to tag or cut each text."),
     ] = None,
     pooling: Pooling = None,
     device: Device = "auto",
 ) -> None:
-    """Print tags, entities, vectors or scores for text, as the input arrives."""
+    """Print tags, entities, vectors, scores or pieces for text, as the input arrives."""
     from hf_models import InputError
-    from hf_models.models.labelling.task import check_n_best
+    from hf_models.settings import check_n_best
 
     from ..components.labelling import LabellingPipe
     from ..components.language_model import LanguageModelPipe
+    from ..components.pieces import PiecesPipe
     from ..components.vectors import VectorsPipe
+    from .line_pieces import line_cutter
     from .line_scores import line_scorer
     from .output_formats import FORMATS, Result
     from .pipelines import last_of, load_pipeline
@@ -43,11 +46,18 @@ def apply(
             raise InputError(f"{output_format} holds one tagging; use --format text or jsonl.")
     nlp, pipes = load_pipeline(model, device=device, n_best=n_best or 0, pooling=pooling)
     vectors, language_model = last_of(pipes, VectorsPipe), last_of(pipes, LanguageModelPipe)
+    pieces = last_of(pipes, PiecesPipe)
     pipes = [pipe for pipe in pipes if isinstance(pipe, LabellingPipe)]
-    if not pipes and (n_best or output_format not in ("text", "jsonl")):
-        raise InputError(f"{model} gives no tags; use --format text or jsonl, and no --n-best.")
-    if language_model and not pipes and (output_format == "text" or not vectors):
-        lines = line_scorer(nlp, language_model, output_format == "jsonl")
+    as_json, lines = output_format == "jsonl", None
+    if not pipes and output_format not in ("text", "jsonl"):
+        raise InputError(f"{model} gives no tags; use --format text or jsonl.")
+    if pieces and not (pipes or vectors or language_model):
+        lines = line_cutter(pieces.subwords, as_json, n_best)
+    elif n_best and not pipes:
+        raise InputError(f"{model} gives no tags; leave out --n-best.")
+    elif language_model and not pipes and not (as_json and (vectors or pieces)):
+        lines = line_scorer(nlp, language_model, as_json)
+    if lines:
         for batch in ready_batches(read_sources(file), nlp.batch_size):
             sys.stdout.writelines(lines(batch))
             sys.stdout.flush()
@@ -59,9 +69,10 @@ def apply(
             docs = nlp.pipe(source.to_doc(nlp) for source in batch)
             for source, doc in zip(batch, docs, strict=True):
                 annotations = {pipe.task.annotation_name: pipe.annotations(doc) for pipe in pipes}
-                scores = language_model.totals(doc) if language_model else {}
+                others = language_model.totals(doc) if language_model else {}
+                others |= {"pieces": doc._.pieces} if pieces else {}
                 alternatives = {name: doc._.get(name) for name in ranked}
-                yield Result(source, doc, annotations, alternatives, scores, vectors is not None)
+                yield Result(source, doc, annotations, alternatives, others, vectors is not None)
             sys.stdout.flush()
 
     sys.stdout.writelines(FORMATS[output_format](results()))

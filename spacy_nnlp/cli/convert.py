@@ -28,7 +28,6 @@ def import_model(
     from hf_models import InputError, NgramTask, Word2VecTask
     from hf_models.corpora.arpa import is_arpa
     from hf_models.corpora.text import format_suffix
-    from hf_models.models import KINDS
 
     from ..splitting import splitting_rules
     from .output_folder import OutputFolder
@@ -39,13 +38,13 @@ def import_model(
     if format_suffix(file) == ".arpa" or is_arpa(file):
         if corpus:
             raise InputError("--corpus is for word vectors; leave it out for an n-gram model.")
-        nlp, pipe = blank_pipeline(KINDS["ngram"], lang or "xx", pretokenized or not lang, {})
+        nlp, pipe = blank_pipeline("ngram", lang or "xx", pretokenized or not lang, {})
         pipe.shim.task = NgramTask.from_arpa(file, splitting_rules(nlp.tokenizer))
         details = f"{sum(pipe.task.model.config.ngram_sizes):,} n-grams"
         if pipe.task.model.config.unknown_cost:
             details += ". It was trained on <unk>, of which an unknown word will get a millionth"
     else:
-        nlp, pipe = blank_pipeline(KINDS["word2vec"], lang or "xx", pretokenized, {})
+        nlp, pipe = blank_pipeline("word2vec", lang or "xx", pretokenized, {})
         text = pipe.read(nlp, *corpus) if corpus else None
         pipe.shim.task = Word2VecTask.from_file(file, text, splitting_rules(nlp.tokenizer))
         config = pipe.task.model.config

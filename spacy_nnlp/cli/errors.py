@@ -14,7 +14,7 @@ P = ParamSpec("P")
 def reporting_errors(command: Callable[P, None]) -> Callable[P, None]:
     @functools.wraps(command)
     def run(*args: P.args, **kwargs: P.kwargs) -> None:
-        from hf_models import InputError
+        from hf_models.errors import InputError
 
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")

@@ -23,6 +23,10 @@ _HEADINGS = {
     "network_score": "Network alone",
     "events": "Words and ends",
     "unknown": "Unknown words",
+    "pieces": "Pieces",
+    "bytes": "Bytes, % of pieces",
+    "shared_pieces": "Shared pieces",
+    "shared": "Their % of both texts",
     "pearson": "Pearson",
     "spearman": "Spearman",
     "pairs": "Pairs",
@@ -42,6 +46,10 @@ def evaluate(
     file: Annotated[
         Path, typer.Argument(help="Like the training corpus; for vectors, pairs or analogies.")
     ],
+    target: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="For subwords, text in a second language."),
+    ] = None,
     as_json: AsJson = False,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also save the scores, as JSON.")
@@ -58,19 +66,26 @@ def evaluate(
 
     from ..components.labelling import LabellingPipe
     from ..components.language_model import LanguageModelPipe
+    from ..components.pieces import PiecesPipe
     from ..components.vectors import VectorsPipe
     from ..corpus import is_labelled
     from .pipelines import last_of, load_pipeline
 
-    if any(path and path.exists() and path.samefile(file) for path in (output, report)):
-        raise InputError(f"{file} is the corpus; name another file to write.")
+    for corpus in filter(None, (file, target)):
+        if any(path and path.exists() and path.samefile(corpus) for path in (output, report)):
+            raise InputError(f"{corpus} is the corpus; name another file to write.")
     nlp, pipes = load_pipeline(model, device=device, pooling=pooling)
     vectors, language_model = last_of(pipes, VectorsPipe), last_of(pipes, LanguageModelPipe)
     labellers = [pipe for pipe in pipes if isinstance(pipe, LabellingPipe)]
-    if labellers and (labellers == pipes or is_labelled(file)):
+    pieces, is_mixed = last_of(pipes, PiecesPipe), vectors or language_model
+    if target and not pieces:
+        raise InputError("--target is for subwords; leave it out.")
+    if labellers and not target and (not is_mixed or is_labelled(file)):
         scores, table = _score_labels(nlp, labellers, model, file, report)
     elif report:
         raise InputError("--report is for tags and entities; leave it out.")
+    elif target or not is_mixed:
+        scores, table = _score_pieces(nlp, pieces, file, target)
     elif vectors and (not language_model or _is_benchmark(file)):
         scores, table = _score_vectors(nlp, vectors, file)
     else:
@@ -91,6 +106,18 @@ def _score_text(nlp: Any, pipe: Any, file: Path) -> tuple[dict[str, Any], Table]
     check_scorable(pipe, corpus, file)
     scores = pipe.task.evaluate(corpus)
     return scores, _totals(scores, "Perplexity")
+
+
+def _score_pieces(
+    nlp: Any, pipe: Any, file: Path, target: Path | None
+) -> tuple[dict[str, Any], Table]:
+    from hf_models.tokenization.subwords.scoring import score_subwords
+
+    from ..text_corpus import read_whole_texts
+
+    texts = (read_whole_texts(nlp, [path]) for path in (file, target) if path)
+    scores = score_subwords(pipe.subwords, *texts)
+    return scores, _totals(scores, "Pieces a word")
 
 
 def _is_benchmark(file: Path) -> bool:

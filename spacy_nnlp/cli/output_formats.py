@@ -23,8 +23,8 @@ class Result(NamedTuple):
     annotations: dict[str, Annotations]
     """Under "words", "entities" or both."""
     alternatives: dict[str, Annotations]
-    scores: dict[str, float]
-    """From a language model."""
+    others: dict[str, Any]
+    """A language model's scores, and the pieces."""
     has_vector: bool
 
 
@@ -73,8 +73,8 @@ def _line(row: dict[str, Any], with_confidence: bool) -> str:
 
 
 def _as_json(results: Iterable[Result]) -> Iterator[str]:
-    for source, doc, annotations, alternatives, scores, has_vector in results:
-        line = to_json({"text": source.text, **annotations, **alternatives, **scores})
+    for source, doc, annotations, alternatives, others, has_vector in results:
+        line = to_json({"text": source.text, **annotations, **alternatives, **others})
         # json would write each number with the seventeen digits of a float64.
         yield f'{line[:-1]}, "vector": [{_numbers(doc, ", ")}]}}\n' if has_vector else f"{line}\n"
 

@@ -10,7 +10,8 @@ from spacy.language import Language
 
 from hf_models import InputError, Word2VecTask
 from hf_models.corpora.text import format_suffix
-from hf_models.models import KINDS, Kind
+from hf_models.models import KINDS
+from hf_models.tokenization.subwords import SUBWORD_KINDS
 
 from ..components.language_model import LanguageModelPipe
 from ..components.vectors import VectorsPipe
@@ -32,11 +33,13 @@ def blank_language(lang: str, pretokenized: bool) -> Language:
 
 
 def blank_pipeline(
-    kind: Kind, lang: str, pretokenized: bool, settings: dict[str, Any]
+    kind: str, lang: str, pretokenized: bool, settings: dict[str, Any]
 ) -> tuple[Language, Any]:
     nlp = blank_language(lang, pretokenized)
-    model = {"@architectures": kind.architecture, "settings": settings}
-    return nlp, nlp.add_pipe(kind.factory, config={"model": model})
+    if kind in SUBWORD_KINDS:
+        return nlp, nlp.add_pipe("nnlp_pieces", config={"kind": kind, "settings": settings})
+    model = {"@architectures": KINDS[kind].architecture, "settings": settings}
+    return nlp, nlp.add_pipe(KINDS[kind].factory, config={"model": model})
 
 
 def load_pipeline(folder: Path, **settings: Any) -> tuple[Language, list[Any]]:
@@ -47,9 +50,8 @@ def load_pipeline(folder: Path, **settings: Any) -> tuple[Language, list[Any]]:
             "name the folder that `nnlp train --output` made."
         )
     config = spacy.util.load_config(folder / "config.cfg")
-    factories = {kind.factory for kind in KINDS.values()}
     enabled = [n for n in config["nlp"]["pipeline"] if n not in config["nlp"]["disabled"]]
-    ours = [n for n in enabled if config["components"][n]["factory"] in factories]
+    ours = [n for n in enabled if config["components"][n]["factory"] in SETTINGS]
     if not ours:
         raise InputError(f"{folder} has no nnlp component; train one with `nnlp train`.")
     overrides = {

@@ -6,8 +6,11 @@ from typing import Any, ClassVar
 
 from spacy.language import Language
 
-from hf_models import NgramTask, SoulTask, Word2VecTask, read_benchmark, train_vectors
-from hf_models.models.base import Task, choose_device
+from hf_models import InputError, NgramTask, SoulTask, Word2VecTask, read_benchmark, train_vectors
+from hf_models.models import KINDS
+from hf_models.models.base import choose_device
+from hf_models.tokenization.subwords import SUBWORD_KINDS, SubwordSettings
+from hf_models.tokenization.subwords.scoring import score_subwords
 from hf_models.training.progress import ProgressReport
 from hf_models.training.schedule import TrainingSettings
 from hf_models.training.soul import soul_settings
@@ -15,6 +18,7 @@ from hf_models.training.vectors import VectorSettings
 
 from ..components.vector_table import refresh_table
 from ..splitting import word_spans_of
+from ..text_corpus import read_whole_texts
 from .pipelines import check_scorable
 
 
@@ -147,9 +151,37 @@ class SoulRecipe(Recipe):
         self.report_dev(f"{mixture if config.mix_order else 'The'} best dev perplexity is")
 
 
-def recipe_for(task_class: type[Task]) -> type[Recipe]:
+class SubwordRecipe(Recipe):
+    """The vocabulary is whole once it is built."""
+
+    settings_class = object
+
+    def build(self, files: list[Path], dev: Path | None) -> list[Any]:
+        self.dev_records = list(read_whole_texts(self.nlp, [dev])) if dev else None
+        if dev and not self.dev_records:
+            raise InputError(f"{dev} has no words; give a file of text.")
+        self.pipe.build(read_whole_texts(self.nlp, files))
+        return []
+
+    def train(self, checkpoints: Path) -> None:
+        say(f"The vocabulary has {len(self.pipe.subwords.vocabulary):,} pieces.")
+        if self.dev_records:
+            score = score_subwords(self.pipe.subwords, self.dev_records)["score"]
+            self.nlp.meta["performance"] = {"pieces_per_word": score}
+            say(f"The dev text has {score:.2f} pieces a word.")
+
+
+def recipe_for(kind: str) -> tuple[type[Recipe], type]:
+    """With the class that declares the model's settings."""
+    if kind in SUBWORD_KINDS:
+        return SubwordRecipe, SubwordSettings
+    if kind not in KINDS:
+        known = ", ".join([*KINDS, *SUBWORD_KINDS])
+        raise InputError(f"Unknown kind of model {kind!r}; choose from {known}.")
+    task = KINDS[kind].task
     recipes = {Word2VecTask: VectorRecipe, NgramTask: NgramRecipe, SoulTask: SoulRecipe}
-    return next((recipes[t] for t in recipes if issubclass(task_class, t)), LabellingRecipe)
+    recipe = next((recipes[t] for t in recipes if issubclass(task, t)), LabellingRecipe)
+    return recipe, task.config_class
 
 
 def say(message: str) -> None:

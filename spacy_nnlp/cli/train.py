@@ -9,7 +9,9 @@ from .options import Device, Lang, Output, Pretokenized, Seed
 
 
 def train(
-    kind: Annotated[str, typer.Argument(help="tagger, ner, word2vec, doc2vec, ngram or soul.")],
+    kind: Annotated[
+        str, typer.Argument(help="tagger, ner, word2vec, doc2vec, ngram, soul, bpe or unigram.")
+    ],
     files: Annotated[list[Path], typer.Argument(help="Training corpora.")],
     output: Output,
     dev: Annotated[
@@ -34,8 +36,6 @@ def train(
     from transformers import set_seed
     from transformers.utils import logging
 
-    from hf_models import InputError
-    from hf_models.models import KINDS
     from hf_models.models.base import choose_device
     from hf_models.settings import check_settings
 
@@ -43,16 +43,13 @@ def train(
     from .pipelines import blank_pipeline
     from .recipes import recipe_for, say
 
-    if kind not in KINDS:
-        raise InputError(f"Unknown kind of model {kind!r}; choose from {', '.join(KINDS)}.")
-    task_class = KINDS[kind].task
-    recipe_class = recipe_for(task_class)
+    recipe_class, config_class = recipe_for(kind)
     model_settings, training_settings = check_settings(
-        _parse_assignments(assignments or []), task_class.config_class, recipe_class.settings_class
+        _parse_assignments(assignments or []), config_class, recipe_class.settings_class
     )
     choose_device(device)
     folder = OutputFolder(output, overwrite=overwrite, resume=resume)
-    nlp, pipe = blank_pipeline(KINDS[kind], lang, pretokenized, model_settings)
+    nlp, pipe = blank_pipeline(kind, lang, pretokenized, model_settings)
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     set_seed(seed)

@@ -10,7 +10,8 @@ from thinc.api import Model
 
 from hf_models.layers.packed import set_precision
 from hf_models.models.labelling.passage import Passage
-from hf_models.models.labelling.task import Annotations, check_n_best
+from hf_models.models.labelling.task import Annotations
+from hf_models.settings import check_n_best
 
 from ..pipe import TaskPipe
 

@@ -10,15 +10,12 @@ from spacy.training import Example
 from hf_models import NgramTask
 from hf_models.models.language.task import LINE_BREAK
 
-from .extensions import extension_key
+from .extensions import declare_extensions, extension_key
 from .text_pipe import TextPipe
 
 _OF_DOC = {"logprob": "logprob", "perplexity": "perplexity", "unknown": "unknown_words"}
 
-# At import, so that a component that is unpickled in a new process has them too.
-for _owner, _name in [(Token, "logprob"), *((Doc, name) for name in _OF_DOC.values())]:
-    if not _owner.has_extension(_name):  # type: ignore[attr-defined]
-        _owner.set_extension(_name, default=None)  # type: ignore[attr-defined]
+declare_extensions((Token, "logprob"), *((Doc, name) for name in _OF_DOC.values()))
 
 
 class LanguageModelPipe(TextPipe):

@@ -10,11 +10,10 @@ from spacy.training import Example
 from hf_models.models.labelling.task import Annotations
 
 from .entity_docs import doc_to_sentences
+from .extensions import declare_extensions
 from .labelling import BEGINS, LabellingPipe, add_alternatives, passage_of
 
-# At import, so that a component that is unpickled in a new process has them too.
-if not Span.has_extension("confidence"):
-    Span.set_extension("confidence", default=None)
+declare_extensions((Span, "confidence"))
 add_alternatives("entity_alternatives", "entities")
 
 _SCORE_NAMES = {"precision": "p", "recall": "r", "score": "f"}

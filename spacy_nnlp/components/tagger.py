@@ -12,7 +12,7 @@ from spacy.vocab import Vocab
 from hf_models.corpora.tagged import COLUMNS, NO_FEATURES
 from hf_models.models.tagger.task import Tagging
 
-from .extensions import extension_key
+from .extensions import declare_extensions, extension_key
 from .labelling import LabellingPipe, add_alternatives
 from .tagged_docs import doc_to_sentences, feats_to_morph, tokens_to_sentence, word_tokens
 
@@ -26,9 +26,7 @@ _SCORE_NAMES = {
     "unseen": "unseen_acc",
 }
 
-# At import, so that a component that is unpickled in a new process has it too.
-if not Token.has_extension("confidence"):
-    Token.set_extension("confidence", default=None)
+declare_extensions((Token, "confidence"))
 add_alternatives("tag_alternatives", "words")
 
 

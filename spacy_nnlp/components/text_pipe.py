@@ -5,12 +5,11 @@ from pathlib import Path
 
 from spacy.language import Language
 from spacy.training import Example
-from spacy.util import resolve_dot_names
 
 from hf_models import SpooledCorpus
 
 from ..pipe import TaskPipe
-from ..text_corpus import spool
+from ..text_corpus import spool, whole_corpus
 
 
 class TextPipe(TaskPipe):
@@ -22,10 +21,6 @@ class TextPipe(TaskPipe):
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
-        examples = get_examples()
-        if nlp and nlp.config["training"].get("max_epochs") == -1:
-            # Of a streamed corpus spaCy shows only a sample, and a vocabulary needs the whole.
-            config = nlp.config.interpolate()
-            examples = resolve_dot_names(config, [config["training"]["train_corpus"]])[0](nlp)
+        examples = whole_corpus(get_examples, nlp)
         texts = (words for example in examples for words in self.records(example.reference))
         self.build(SpooledCorpus(texts, None), nlp)

@@ -177,6 +177,12 @@ def test_the_language_model_workflow(project, topic_file, python, tmp_path):
     assert len(list(tmp_path.glob("packages/en_lm-*/dist/*.whl"))) == 1
 
 
+def test_the_pieces_workflow(project, topic_file, python, tmp_path):
+    command = ["pieces" if word == "tagger" else word for word in project]
+    python(*command, *(f"--vars.{name}={topic_file}" for name in ("text", "test_text")))
+    assert json.loads((tmp_path / "metrics" / "en_pieces.json").read_text())["score"] < 1.1
+
+
 def test_a_wrong_checksum_stops_the_workflow(project, tmp_path):
     (tmp_path / "my corpora" / "toy-train.conllu.gz").write_bytes(gzip.compress(b"404: Not Found"))
     done = subprocess.run([sys.executable, *project], capture_output=True, text=True)

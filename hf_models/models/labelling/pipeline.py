@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from ...settings import check_n_best
 from ..pipeline import TaskPipeline
 from ..spool import Text, checked_words
 from .passage import Passage
-from .task import Annotations, LabellingTask, check_n_best
+from .task import Annotations, LabellingTask
 
 
 class SequenceTaggingPipeline(TaskPipeline):

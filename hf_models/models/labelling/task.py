@@ -11,8 +11,7 @@ import torch
 from torch import Tensor
 from transformers import BatchEncoding
 
-from ...errors import InputError
-from ...settings import check_settings
+from ...settings import check_n_best, check_settings
 from ...tokenization import WordCharTokenizer
 from ...tokenization.alphabet import count_folded
 from ...tokenization.splitting import PUNCTUATION_RULES, SplittingRules
@@ -23,8 +22,6 @@ from .modeling import Labeller
 from .passage import Passage
 from .prediction import emissions_of, predict_in_threads, whole_batches
 from .pretrained import take_vectors
-
-MAX_ALTERNATIVES = 1000
 
 Features = dict[str, np.ndarray]
 Annotations = list[dict[str, Any]]
@@ -178,8 +175,3 @@ class LabellingTask(Task):
     @abstractmethod
     def _score_paths(self, paths: Sequence[Any], records: Sequence[Any]) -> dict[str, Any]:
         """Scores for each record's tag ids."""
-
-
-def check_n_best(count: Any) -> None:
-    if not isinstance(count, int) or not 1 <= count <= MAX_ALTERNATIVES:
-        raise InputError(f"n_best is {count!r}; give a number from 1 to {MAX_ALTERNATIVES}.")

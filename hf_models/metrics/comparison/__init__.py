@@ -1,0 +1,1 @@
+"""The arithmetic that compares texts with references. It does without `evaluate`'s slow import."""

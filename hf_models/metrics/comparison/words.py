@@ -1,0 +1,49 @@
+"""sacreBLEU's ways to split a segment into words."""
+
+import re
+from functools import cache
+
+from sacrebleu.metrics import BLEU
+
+from ...errors import InputError
+
+# sacreBLEU's others download a model.
+TOKENIZERS = ("13a", "intl", "char", "zh", "none", "ja-mecab", "ko-mecab")
+
+_FOR_LANGUAGE = {"zh": "zh", **dict.fromkeys(("ja", "th", "lo", "km", "my"), "char")}
+
+
+def language_code(lang: str) -> str:
+    """ "pt" for "pt-BR"."""
+    return re.split("[-_]", lang.lower())[0]
+
+
+class WordFinder:
+    def __init__(self, tokenize: str | None, lang: str, lowercase: bool) -> None:
+        self.name = tokenize or _FOR_LANGUAGE.get(language_code(lang), "13a")
+        if self.name not in TOKENIZERS:
+            raise InputError(
+                f"Unknown tokenizer {tokenize!r}; choose from {', '.join(TOKENIZERS)}."
+            )
+        try:
+            self._tokenize = BLEU(tokenize=self.name).tokenizer
+        except RuntimeError:
+            extra = f"sacrebleu[{self.name[:2]}]"
+            raise InputError(f"The tokenizer {self.name} needs MeCab; install {extra}.") from None
+        self._lowercase = lowercase
+        self._split = cache(lambda text: self._tokenize(text).split())
+
+    def __call__(self, segment: str) -> list[str]:
+        text = (segment.lower() if self._lowercase else segment).rstrip()
+        if self.name != "13a" or "\n" in text:
+            return list(self._tokenize(text).split())
+        # The rules of 13a never look past a space, and most chunks need none of them.
+        words = []
+        for chunk in text.split(" "):
+            if chunk.isalnum():
+                words.append(chunk)
+            elif chunk[:-1].isalpha() and chunk[-1] in ".,:;?!":
+                words += chunk[:-1], chunk[-1]
+            else:
+                words += self._split(chunk)
+        return words

@@ -1,0 +1,41 @@
+"""Sequences of ids of any lengths, end to end in one array."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Ragged:
+    values: np.ndarray
+    bounds: np.ndarray
+    """Sequence i is values[bounds[i] : bounds[i + 1]]."""
+
+    @classmethod
+    def of(cls, sequences: Sequence[Sequence[int]]) -> Self:
+        bounds = np.cumsum([0, *map(len, sequences)])
+        return cls(np.fromiter(chain.from_iterable(sequences), np.int32, bounds[-1]), bounds)
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return (self.values[start:end] for start, end in pairwise(self.bounds.tolist()))
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.bounds)
+
+    def take(self, indices: np.ndarray) -> Self:
+        starts = self.bounds[indices]
+        lengths = self.bounds[indices + 1] - starts
+        bounds = np.concatenate([[0], np.cumsum(lengths)])
+        places = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], lengths)
+        return type(self)(self.values[places], bounds)
+
+    def tolist(self) -> list[list[int]]:
+        values = self.values.tolist()
+        return [values[start:end] for start, end in pairwise(self.bounds.tolist())]
