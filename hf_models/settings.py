@@ -2,6 +2,7 @@
 
 import difflib
 import typing
+from collections import ChainMap
 from collections.abc import Mapping
 from typing import Annotated, Any
 
@@ -32,28 +33,31 @@ def settings_of(owner: type) -> dict[str, Any]:
 
 def check_settings(values: Mapping[str, Any], *owners: type) -> list[dict[str, Any]]:
     """Sort `values` by the owner that declares each, converted to the declared types."""
+    declared = [settings_of(owner) for owner in owners]
+    checked = check_values(values, ChainMap(*declared))
+    return [{name: checked[name] for name in values if name in fields} for fields in declared]
+
+
+def check_values(values: Mapping[str, Any], annotations: Mapping[str, Any]) -> dict[str, Any]:
+    """`values`, converted to the types that are annotated for their names."""
     import pydantic  # Loading a model does not need it.
 
-    declared = [settings_of(owner) for owner in owners]
-    known = sorted(name for fields in declared for name in fields)
+    known = sorted(annotations)
     for name in values:
         if name not in known:
             close = difflib.get_close_matches(name, known, n=1)
             hint = f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(known)}."
             raise InputError(f"Unknown setting {name!r}; {hint}")
 
-    def convert(name: str, annotation: Any) -> Any:
-        adapter = pydantic.TypeAdapter(annotation, config={"allow_inf_nan": False})
+    def convert(name: str) -> Any:
+        adapter = pydantic.TypeAdapter(annotations[name], config={"allow_inf_nan": False})
         try:
             return adapter.validate_python(values[name])
         except pydantic.ValidationError as error:
             reason = error.errors()[0]["msg"].removeprefix("Value error, ").lower()
             raise InputError(f"Setting {name}={values[name]!r}: {reason}.") from None
 
-    return [
-        {name: convert(name, fields[name]) for name in values if name in fields}
-        for fields in declared
-    ]
+    return {name: convert(name) for name in values}
 
 
 def check_n_best(count: Any) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..errors import InputError
-from .text import line_error, read_lines
+from .text import STANDARD_INPUT, line_error, read_lines
 
 
 def read_aligned(*paths: str | Path) -> list[list[str]]:
@@ -11,6 +11,8 @@ def read_aligned(*paths: str | Path) -> list[list[str]]:
 
     Blank lines that a file has after the others' last line are not segments.
     """
+    if paths.count(STANDARD_INPUT) > 1:
+        raise InputError("Standard input can be read only once; give the others as files.")
     files = list(map(_read_segments, paths))
     count = min(map(len, files))
     shortest = paths[list(map(len, files)).index(count)]

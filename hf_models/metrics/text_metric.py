@@ -1,10 +1,12 @@
 """What the `evaluate` modules share that compare texts with references."""
 
+from inspect import signature
 from typing import Any, ClassVar
 
 import datasets
 import evaluate
 
+from ..settings import check_values
 from .comparison.scorer import Scorer, checked_segments
 
 _USAGE = """
@@ -18,6 +20,18 @@ class TextMetric(evaluate.Metric):
     """A subclass's docstring lists its options, which are its scorer's, and its results."""
 
     scorer_class: ClassVar[type[Scorer]]
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        """Of the options, the scorer's become defaults for `compute`."""
+        general = {*signature(evaluate.Metric).parameters, "hash"}
+        super().__init__(*arguments, **{n: options.pop(n) for n in general & options.keys()})
+        self._defaults = options
+        self._scorer({})
+
+    def _scorer(self, options: dict[str, Any]) -> Scorer:
+        parameters = signature(self.scorer_class).parameters
+        declared = {name: parameter.annotation for name, parameter in parameters.items()}
+        return self.scorer_class(**check_values({**self._defaults, **options}, declared))
 
     def _info(self) -> evaluate.MetricInfo:
         text = datasets.Value("large_string")
@@ -39,12 +53,13 @@ class TextMetric(evaluate.Metric):
 
     def compute(self, *, predictions: Any = None, references: Any = None, **options: Any) -> Any:
         """Score these segments and all that were added."""
+        scorer = self._scorer(options)
         if self.writer is None and self.num_process == 1:
             # Nothing needs gathering, and passing through Arrow would take as long as the score.
-            return self._compute(*checked_segments(predictions, references), **options)
-        return super().compute(predictions=predictions, references=references, **options)
+            return scorer.compute(*checked_segments(predictions, references))
+        return super().compute(predictions=predictions, references=references, scorer=scorer)
 
     def _compute(
-        self, predictions: list[str], references: list[list[str]], **options: Any
+        self, predictions: list[str], references: list[list[str]], scorer: Scorer
     ) -> dict[str, Any]:
-        return self.scorer_class(**options).compute(predictions, references)
+        return scorer.compute(predictions, references)

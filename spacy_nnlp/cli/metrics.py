@@ -2,11 +2,13 @@
 
 import sys
 from typing import Annotated, Any
+from unicodedata import normalize
 
 import typer
 
 from .options import AsJson, Seed
 
+_LONGEST_MEAN_WORD = 15
 _HEADINGS = {
     "bleu": "BLEU",
     "chrf": "chrF2",
@@ -52,9 +54,12 @@ def metrics(
     scorers = report_scorers(lang, lowercase, tokenize, synonyms)
     systems = [hypotheses, compare] if compare else [hypotheses]
     lines = list(zip(*read_aligned(*systems, *references), strict=True))
-    segments = [line for line in lines if any(map(str.strip, line))]
+    segments = [[normalize("NFC", t) for t in line] for line in lines if any(map(str.strip, line))]
     if not segments:
         raise InputError(f"{references[0]} has no text; give files with a segment a line.")
+    words = [word for line in segments for word in line[-1].split()]
+    if lang == "en" and not tokenize and sum(map(len, words)) > _LONGEST_MEAN_WORD * len(words):
+        print("The text has few spaces; set --lang, such as zh or ja.", file=sys.stderr)
     if blank := len(lines) - len(segments):
         print(f"Lines that are blank in every file, and so not scored: {blank}.", file=sys.stderr)
     predictions, *baseline = ([line[i] for line in segments] for i in range(len(systems)))

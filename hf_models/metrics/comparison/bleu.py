@@ -11,6 +11,8 @@ from .ngrams import clipped_matches, ngram_counts
 from .scorer import References, Scorer
 from .words import WordFinder
 
+_USUAL_ORDER = 4
+
 
 class BleuScorer(Scorer):
     def __init__(
@@ -18,7 +20,7 @@ class BleuScorer(Scorer):
         lowercase: bool = False,
         tokenize: str | None = None,
         lang: str = "",
-        max_order: int = 4,
+        max_order: int = _USUAL_ORDER,
         smooth_method: str = "exp",
         smooth_value: float | None = None,
         effective_order: bool = False,
@@ -53,4 +55,5 @@ class BleuScorer(Scorer):
 
     def signature(self, reference_count: int | str) -> str:
         self._library.num_refs = reference_count
-        return str(self._library.get_signature())
+        order = f"|order:{self._order}" if self._order != _USUAL_ORDER else ""
+        return f"{self._library.get_signature()}{order}"

@@ -39,7 +39,9 @@ class RougeScorer(Scorer):
         if segment.isascii():
             words = _ASCII_WORD.findall(segment.lower())
         else:
-            words = _WORD.findall(unicodedata.normalize("NFC", segment.lower()))
+            words = _WORD.findall(
+                unicodedata.normalize("NFC", segment.replace("İ", "i").casefold())
+            )
         if not self._stemmer:
             return words
         return [self._stemmer.stem(w) if len(w) > _LONGEST_UNSTEMMED else w for w in words]

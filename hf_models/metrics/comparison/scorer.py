@@ -12,6 +12,9 @@ from ...errors import InputError
 References = Sequence[Sequence[str]]
 """For each prediction, its references."""
 
+MAX_SEGMENT_LENGTH = 500_000
+"""An edit distance takes time as the square of the length."""
+
 _SEGMENTS_IN_BLOCK = 256
 _LAYOUT = "give a list of strings, and for each of them one reference or a list of references."
 
@@ -25,6 +28,9 @@ class Scorer(ABC):
             raise InputError("There are no segments to score; give at least one.")
         starts = range(0, len(predictions), _SEGMENTS_IN_BLOCK)
         blocks = (slice(start, start + _SEGMENTS_IN_BLOCK) for start in starts)
+        if max(map(len, chain(predictions, *references))) > MAX_SEGMENT_LENGTH:
+            limit = f"{MAX_SEGMENT_LENGTH:,} characters"
+            raise InputError(f"A segment has over {limit}; split it into sentences or paragraphs.")
         return np.concatenate([self._measure(predictions[b], references[b]) for b in blocks])
 
     @abstractmethod

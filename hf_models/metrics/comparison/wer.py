@@ -20,7 +20,11 @@ class WerScorer(Scorer):
     def _measure(self, predictions: Sequence[str], references: References) -> np.ndarray:
         rows = np.array([self._edits(*pair) for pair in pairs(predictions, references)])
         words, characters = rows[:, :4], rows[:, 4:]
-        best = (best_rows(r, -r[:, :-1].sum(axis=1), references) for r in (words, characters))
+        # An empty reference is a gap in its file, where there is another.
+        gaps = np.where(rows[:, -1], 0, np.inf)
+        best = (
+            best_rows(r, -r[:, :-1].sum(axis=1) - gaps, references) for r in (words, characters)
+        )
         return np.hstack(list(best))
 
     def _edits(self, prediction: str, reference: str) -> list[int]:

@@ -10,12 +10,20 @@ from ...errors import InputError
 # sacreBLEU's others download a model.
 TOKENIZERS = ("13a", "intl", "char", "zh", "none", "ja-mecab", "ko-mecab")
 
+# The longer codes of the languages that are split or stemmed in a way of their own.
+_THREE_LETTERS = (
+    "ara arb chi cmn zho jpn tha lao khm mya bur dan deu ger eng spa fin fra fre hun ita nob nor "
+    "nld dut por ron rum rus swe"
+)
 _FOR_LANGUAGE = {"zh": "zh", **dict.fromkeys(("ja", "th", "lo", "km", "my"), "char")}
 
 
 def language_code(lang: str) -> str:
     """ "pt" for "pt-BR"."""
-    return re.split("[-_]", lang.lower())[0]
+    code = re.split("[-_]", lang.lower())[0]
+    if len(code) > 3 or (len(code) == 3 and code in _THREE_LETTERS):
+        raise InputError(f"lang is {lang!r}; give the shortest code, such as de or zh, or xx.")
+    return code
 
 
 class WordFinder:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import torch
-from annotated_types import Ge
+from annotated_types import Ge, Le
 from tokenizers import Tokenizer
 from tokenizers.models import Model
 from transformers import TokenizersBackend
@@ -29,7 +29,7 @@ from .transliteration import CLOSE, OPEN
 class SubwordSettings:
     """The settings are described in docs/subwords.md."""
 
-    vocab_size: Annotated[int, Ge(len(RESERVED) + 9)] = 8000
+    vocab_size: Annotated[int, Ge(len(RESERVED) + 9), Le(1_000_000)] = 8000
     transliterate: Flag = False
 
 
@@ -37,6 +37,8 @@ class Subwords(ABC):
     """A vocabulary of pieces. `tokenizer` is its plain transformers tokenizer."""
 
     model_class: ClassVar[type[Model]]
+    strength: ClassVar[tuple[str, float]]
+    """The name of the argument that says how varied samples are, and its default."""
 
     def __init__(self, tokenizer: TokenizersBackend) -> None:
         self.tokenizer = tokenizer
@@ -111,12 +113,17 @@ class Subwords(ABC):
         )
 
     def decode(self, ids: Sequence[Sequence[int]]) -> list[str]:
-        """Special tokens are left out."""
-        texts: list[str] = self._backend.decode_batch(ids)
+        """Special tokens are left out, and so is the negative padding of labels."""
+        kept = [[piece for piece in one if piece >= 0] for one in ids]
+        if max(map(max, filter(None, kept)), default=0) >= len(self.vocabulary):
+            raise InputError(
+                f"An id is past the last, {len(self.vocabulary) - 1}; check its source."
+            )
+        texts: list[str] = self._backend.decode_batch(kept)
         return texts
 
     def pieces(self, ids: Iterable[int]) -> list[str]:
-        return list(map(self.vocabulary.__getitem__, ids))
+        return [self.vocabulary[piece] for piece in ids if piece >= 0]
 
     def sample(
         self, texts: Iterable[str], *, seed: int | None = None, **strength: float
@@ -130,10 +137,15 @@ class Subwords(ABC):
 
     def _sample(self, symbols: Ragged, seed: int | None, strength: dict[str, float]) -> Ragged:
         seed = int(torch.randint(2**62, ())) if seed is None else seed
-        return Ragged(*self._draw(symbols, seed, **strength))
+        name, default = self.strength
+        if unknown := strength.keys() - {name}:
+            raise InputError(f"{type(self).__name__} samples by {name}; leave out {unknown.pop()}.")
+        return Ragged(*self._draw(symbols, seed, strength.get(name, default)))
 
     @abstractmethod
-    def _draw(self, symbols: Ragged, seed: int) -> tuple[np.ndarray, np.ndarray]: ...
+    def _draw(
+        self, symbols: Ragged, seed: int, strength: float, /
+    ) -> tuple[np.ndarray, np.ndarray]: ...
 
     def _symbols_of(self, texts: Iterable[str]) -> Ragged:
         encode = self._spell_whole if self.transliterates else self._symbol_encoder
@@ -163,4 +175,7 @@ class Subwords(ABC):
 def _checked(texts: Iterable[str]) -> Iterable[str]:
     if isinstance(texts, str):
         raise InputError("A string stands where a list of texts belongs; put it in a list.")
-    return texts
+    for text in texts:
+        if not isinstance(text, str):
+            raise InputError(f"A {type(text).__name__} stands where a text belongs; give a string.")
+        yield text

@@ -20,6 +20,7 @@ class Bpe(Subwords):
     """`sample` takes `dropout`, the chance that a merge is passed over."""
 
     model_class = models.BPE
+    strength = "dropout", 0.1
 
     @staticmethod
     def _learn(runs: Counter[str], letters: list[str], first: list[str], size: int) -> models.BPE:
@@ -38,9 +39,7 @@ class Bpe(Subwords):
             byte_fallback=True,
         )
 
-    def _draw(
-        self, symbols: Ragged, seed: int, dropout: float = 0.1
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _draw(self, symbols: Ragged, seed: int, dropout: float) -> tuple[np.ndarray, np.ndarray]:
         if not 0 <= dropout <= 1:
             raise InputError(f"dropout is {dropout}; give a number from 0 to 1.")
         return merge_with_dropout(

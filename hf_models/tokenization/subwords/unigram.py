@@ -39,6 +39,7 @@ class Unigram(Subwords):
     """`sample` takes `alpha`, the power to which each segmentation's probability is raised."""
 
     model_class = models.Unigram
+    strength = "alpha", 0.2
 
     @staticmethod
     def _learn(
@@ -57,7 +58,13 @@ class Unigram(Subwords):
         runs = runs - Counter(signs.values()) + Counter(run + s for s, run in signs.items())
         learnt = run_trainer(models.Unigram(), trainer, runs)["vocab"]
         rarest = min(score for _, score in learnt)
-        learnt = [(p, _settled(score, rarest)) for p, score in learnt if p not in signs]
+        # It puts pruned characters back a few steps above the rarest, in no fixed order.
+        restored = rarest + _RESTORING_STEP * (len(letters) + len(signs))
+        learnt = [
+            (piece, _settled(score, rarest) if len(piece) == 1 and score < restored else score)
+            for piece, score in learnt
+            if piece not in signs
+        ]
         total = np.logaddexp.reduce([score for _, score in learnt] + [rarest] * len(first))
         # The trainer sums in no fixed order, so the last digits differ between runs.
         scored = [(piece, round(score - total, 6)) for piece, score in learnt]
@@ -93,9 +100,7 @@ class Unigram(Subwords):
     def _total(self, symbols: np.ndarray) -> float:
         return float(suffix_totals(symbols, self._trie, self._scores)[0])
 
-    def _draw(
-        self, symbols: Ragged, seed: int, alpha: float = 0.2
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _draw(self, symbols: Ragged, seed: int, alpha: float) -> tuple[np.ndarray, np.ndarray]:
         if not 0 <= alpha < math.inf:
             raise InputError(f"alpha is {alpha}; give a number from 0 up.")
         return sample_paths(symbols.values, symbols.bounds, self._trie, alpha * self._scores, seed)
@@ -119,5 +124,4 @@ class Unigram(Subwords):
 
 
 def _settled(score: float, rarest: float) -> float:
-    """The trainer puts pruned characters back some steps above the rarest, in no fixed order."""
-    return rarest if abs(math.remainder(score - rarest, _RESTORING_STEP)) < 1e-12 else score
+    return rarest if abs(math.remainder(score - rarest, _RESTORING_STEP)) < 1e-9 else score

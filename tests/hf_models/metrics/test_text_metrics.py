@@ -107,6 +107,16 @@ def test_error_rates_equal_jiwer(corpus):
 
 def test_the_error_rate_takes_the_closest_reference():
     assert compute("wer", [("a b c d", ["x", "a b c e", "a"])])["score"] == 25
+    assert compute("wer", [("a b", ["a b c d e", ""])])["score"] == 60
+
+
+def test_options_are_checked_and_can_be_defaults():
+    bleu = metrics.load("bleu", lowercase=True)
+    bleu.add(prediction="A b c d", reference="a b c d")
+    for options, message in [({"lowercas": 1}, "did you mean"), ({"lang": "zho"}, "shortest")]:
+        with pytest.raises(InputError, match=message):
+            bleu.compute(**options)
+    assert bleu.compute()["score"] == pytest.approx(100)
 
 
 @given(corpora, st.sampled_from(["en", "de", "tr"]))
