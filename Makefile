@@ -23,6 +23,8 @@ demo: install
 	$(BIN)/nnlp neighbours demo-vectors she --count 3
 	$(BIN)/nnlp train ngram sample/train.conllu --dev sample/dev.conllu --lang en --output demo-lm --overwrite
 	printf 'She paints old boats.\nBoats old paints she.\n' | $(BIN)/nnlp apply demo-lm
+	$(BIN)/nnlp train translator sample/train.tsv --dev sample/dev.tsv --lang en --output demo-translator --overwrite --set epochs=8 --set evaluations=4
+	echo "Today the old dog sees the cat. Has the child seen the bird?" | $(BIN)/nnlp apply demo-translator
 	@echo "Those models learnt from a few hundred model-labelled sentences. On a real treebank, run:"
 	@echo "  $(BIN)/nnlp train tagger en_ewt-ud-train.conllu --dev en_ewt-ud-dev.conllu --lang en --output my-tagger"
 

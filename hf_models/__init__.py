@@ -2,6 +2,7 @@
 
 from . import metrics, models
 from .corpora import read_conllu
+from .corpora.parallel import read_parallel
 from .corpora.similarity import read_benchmark
 from .corpora.vector_files import read_vectors, write_vectors
 from .errors import InputError
@@ -14,6 +15,8 @@ from .models.ngram import NgramConfig, NgramForCausalLM, NgramTask
 from .models.soul import SoulConfig, SoulForCausalLM, SoulTask
 from .models.spool import SpooledCorpus
 from .models.tagger import TaggerConfig, TaggerForTokenClassification, TaggingTask
+from .models.translator import TranslationTask, TranslatorConfig, TranslatorForSeq2SeqLM
+from .models.translator.pipeline import TranslationPipeline
 from .models.word2vec import Word2VecConfig, Word2VecModel, Word2VecTask
 from .models.word2vec.pipeline import SentenceEmbeddingPipeline
 from .tokenization import SentenceTokenizer, WordCharTokenizer, WordNgramTokenizer
@@ -47,6 +50,10 @@ __all__ = [
     "TaggerConfig",
     "TaggerForTokenClassification",
     "TaggingTask",
+    "TranslationPipeline",
+    "TranslationTask",
+    "TranslatorConfig",
+    "TranslatorForSeq2SeqLM",
     "Unigram",
     "Word2VecConfig",
     "Word2VecModel",
@@ -56,6 +63,7 @@ __all__ = [
     "metrics",
     "read_benchmark",
     "read_conllu",
+    "read_parallel",
     "read_vectors",
     "train_vectors",
     "write_vectors",

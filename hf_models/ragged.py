@@ -19,6 +19,14 @@ class Ragged:
         bounds = np.cumsum([0, *map(len, sequences)])
         return cls(np.fromiter(chain.from_iterable(sequences), np.int32, bounds[-1]), bounds)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Ragged"]) -> Self:
+        values = np.concatenate([np.empty(0, np.int32), *(part.values for part in parts)])
+        return cls(values, np.cumsum(np.concatenate([[0], *(part.lengths for part in parts)])))
+
+    def __getitem__(self, index: int) -> np.ndarray:
+        return self.values[self.bounds[index] : self.bounds[index + 1]]
+
     def __len__(self) -> int:
         return len(self.bounds) - 1
 

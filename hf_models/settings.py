@@ -4,7 +4,7 @@ import difflib
 import typing
 from collections import ChainMap
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Gt, Lt
 
@@ -22,12 +22,14 @@ Flag = Annotated[bool, "true or false"]
 
 def settings_of(owner: type) -> dict[str, Any]:
     """The fields that users may set: those that our own classes declare with a constraint."""
-    return {
+    fields = {
         name: annotation
         for base in reversed(owner.__mro__)
         if base.__module__.startswith(__package__)
         for name, annotation in vars(base).get("__annotations__", {}).items()
-        if typing.get_origin(annotation) in (Annotated, typing.Literal)
+    }
+    return {
+        n: kind for n, kind in fields.items() if typing.get_origin(kind) in (Annotated, Literal)
     }
 
 

@@ -44,6 +44,12 @@ def soul(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
     return _wrap("soul", settings)
 
 
+@registry.architectures("nnlp.Translator.v1")
+def translator(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """`settings` are fields of `TranslatorConfig`. They apply when a new model is initialized."""
+    return _wrap("translator", settings)
+
+
 @registry.architectures("nnlp.CharBiLSTM.v1")
 def char_bilstm(
     width: int = 192, settings: dict[str, Any] | None = None

@@ -60,7 +60,7 @@ def read_records(
     found: list[Any] = []
     for path in paths:
         if holds_docs(path):
-            found += [record for doc in _read_docs(path, nlp) for record in records(doc)]
+            found += [record for doc in read_docs(path, nlp) for record in records(doc)]
         else:
             found += task_class.read(path, word_spans=word_spans_of(nlp))
     return found
@@ -96,7 +96,7 @@ def docs_in(file: Path, nlp: Language) -> Iterator[Doc]:
         raise InputError(f"{file} is no DocBin; write it with `spacy convert`.") from None
 
 
-def _read_docs(path: Path, nlp: Language) -> list[Doc]:
+def read_docs(path: Path, nlp: Language) -> list[Doc]:
     from hf_models import InputError
 
     files = sorted(path.rglob("*.spacy")) if path.is_dir() else [path]

@@ -1,5 +1,6 @@
 """The component factories. Every spaCy program imports this file, so it imports only spaCy."""
 
+from collections.abc import Callable
 from typing import Any
 
 from spacy.language import Language
@@ -13,6 +14,14 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "nnlp_vectors": {"device": "auto", "pooling": None},
     "nnlp_lm": {"device": "auto"},
     "nnlp_pieces": {},
+    "nnlp_translator": {
+        "device": "auto",
+        "n_best": 0,
+        **dict.fromkeys(
+            ["beams", "length_penalty", "segmentations", "language_model", "lm_weight"]
+        ),
+        **dict.fromkeys(["prefix", "engine", "precision"]),
+    },
 }
 """Each factory's settings besides its model, with their defaults."""
 
@@ -101,3 +110,41 @@ def make_pieces(nlp: Language, name: str, kind: str, settings: dict[str, Any]) -
     from .components.pieces import PiecesPipe
 
     return PiecesPipe(name, kind, settings)
+
+
+@Language.factory(
+    "nnlp_translator",
+    assigns=["doc._.translation", "span._.translation", "token.is_sent_start"],
+    default_config={
+        "model": {"@architectures": "nnlp.Translator.v1"},
+        "scorer": {"@scorers": "nnlp.TextScorer.v1"},
+        **SETTINGS["nnlp_translator"],
+    },
+    default_score_weights={"bleu": 1.0, "chrf": 0.0},
+)
+def make_translator(
+    nlp: Language,
+    name: str,
+    model: Model[Any, Any],
+    scorer: Callable[..., Any] | None,
+    device: str,
+    n_best: int,
+    beams: int | None,
+    length_penalty: float | None,
+    segmentations: int | None,
+    language_model: str | None,
+    lm_weight: float | None,
+    prefix: str | None,
+    engine: str | None,
+    precision: str | None,
+) -> TrainablePipe:
+    from .components.translator import TranslatorPipe
+
+    search = {"n_best": n_best, "beams": beams, "segmentations": segmentations, "prefix": prefix}
+    ranking = {
+        "length_penalty": length_penalty,
+        "language_model": language_model,
+        "lm_weight": lm_weight,
+    }
+    running = {"device": device, "engine": engine, "precision": precision}
+    return TranslatorPipe(nlp.vocab, model, name, scorer, **search, **ranking, **running)

@@ -20,17 +20,43 @@ def optimizer(
     weight_decay: float | None = None,
 ) -> Optimizer:
     """AdamW whose rate warms up and then falls to zero at `steps`. None means our default."""
+    chosen = _settings(learning_rate=learning_rate, warmup=warmup, weight_decay=weight_decay)
+    return _make(Optimizer, _falling_rates(chosen, steps), chosen)
+
+
+class Muon(Optimizer):
+    """Our models step Muon at its settings. To spaCy's own, it is Adam."""
+
+    torch_name = "muon"
+
+
+@registry.optimizers("nnlp.Muon.v1")
+def muon(
+    steps: int,
+    learning_rate: float | None = None,
+    warmup: float | None = None,
+    weight_decay: float | None = None,
+) -> Optimizer:
+    """The translator's optimizer, on the schedule of `nnlp.AdamW.v1`. None means our default."""
+    from hf_models.training.translator import TranslatorSettings
+
+    values = {"learning_rate": learning_rate, "warmup": warmup, "weight_decay": weight_decay}
+    chosen = _settings(TranslatorSettings, **values)
+    return _make(Muon, _falling_rates(chosen, steps), chosen)
+
+
+def _falling_rates(chosen: "TrainingSettings", steps: int) -> Any:
     from hf_models.errors import InputError
 
     if steps < 1:
-        raise InputError("nnlp.AdamW.v1 plans its rate over all steps; set training.max_steps.")
-    chosen = _settings(learning_rate=learning_rate, warmup=warmup, weight_decay=weight_decay)
-    rates = warmup_linear(chosen.learning_rate, round(chosen.warmup * steps), steps)
-    return _make(Optimizer, rates, chosen)
+        raise InputError("The optimizer plans its rate over all steps; set training.max_steps.")
+    return warmup_linear(chosen.learning_rate, round(chosen.warmup * steps), steps)
 
 
 class AdaGrad(Optimizer):
     """Our models step torch's AdaGrad at its settings. To spaCy's own, it is Adam."""
+
+    torch_name = "adagrad"
 
 
 @registry.optimizers("nnlp.AdaGrad.v1")
@@ -46,12 +72,14 @@ def adagrad(
     return _make(AdaGrad, chosen.learning_rate, chosen)
 
 
-def _settings(**values: Any) -> "TrainingSettings":
+def _settings(owner: Any = None, **values: Any) -> "TrainingSettings":
     from hf_models.settings import check_settings
     from hf_models.training.schedule import TrainingSettings
 
     given = {name: value for name, value in values.items() if value is not None}
-    return TrainingSettings(**check_settings(given, TrainingSettings)[0])
+    owner = owner or TrainingSettings
+    chosen: TrainingSettings = owner(**check_settings(given, owner)[0])
+    return chosen
 
 
 def _make(kind: type[Optimizer], rate: Any, chosen: "TrainingSettings") -> Optimizer:

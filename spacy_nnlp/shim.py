@@ -51,7 +51,9 @@ class TaskShim(TorchShim):
         task = self.task
         if not is_train:
             return task.predict(inputs), no_gradient
-        batch = task.collator(list(task.training_set(inputs))).to(task.model.device)
+        if not (features := list(task.training_set(inputs))):
+            return 0.0, lambda scale: inputs
+        batch = task.collator(features).to(task.model.device)
         loss = task.model.train()(**batch, num_items_in_batch=1).loss
         task.model.eval()
 

@@ -8,8 +8,6 @@ from thinc.api import Model, Optimizer, Shim
 
 from hf_models.training.optimizer import make_optimizer
 
-from .recipe import AdaGrad
-
 
 class TorchShim(Shim):
     def __init__(self, model: Any, config: dict[str, Any] | None = None) -> None:
@@ -24,13 +22,13 @@ class TorchShim(Shim):
 
     def step(self, module: torch.nn.Module, optimizer: Optimizer, divisor: int = 1) -> None:
         """Step torch's fused optimizer, several times as fast as thinc's, at thinc's settings."""
-        name = "adagrad" if isinstance(optimizer, AdaGrad) else "adamw"
+        name = getattr(optimizer, "torch_name", "adamw")
         if self._optimizer is None:
             self._optimizer = make_optimizer(name, module)
-        group = self._optimizer.param_groups[0]
-        group.update(lr=optimizer.learn_rate, weight_decay=optimizer.L2, eps=optimizer.eps)
-        if name == "adamw":
-            group.update(betas=(optimizer.b1, optimizer.b2))
+        for group in self._optimizer.param_groups:
+            group.update(lr=optimizer.learn_rate, weight_decay=optimizer.L2, eps=optimizer.eps)
+            if "betas" in group:
+                group.update(betas=(optimizer.b1, optimizer.b2))
         for parameter in module.parameters():
             if parameter.grad is not None:
                 parameter.grad /= divisor

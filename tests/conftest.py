@@ -211,6 +211,29 @@ def trained_pieces(train_on_topics):
 
 
 @pytest.fixture(scope="session")
+def tiny_translator():
+    sizes = {"hidden_size": 32, "heads": 1, "inner_size": 64}
+    return {
+        **sizes,
+        "encoder_layers": 1,
+        "decoder_layers": 2,
+        "dropout": 0,
+        "regularisation": 0,
+    }
+
+
+@pytest.fixture(scope="session")
+def trained_translator(tmp_path_factory, nnlp, tiny_translator):
+    folder = tmp_path_factory.mktemp("trained") / "translator"
+    settings = {**tiny_translator, "epochs": 30, "learning_rate": 0.02, "evaluations": 4}
+    files = ROOT / "sample" / "train.tsv", "--dev", ROOT / "sample" / "dev.tsv"
+    options = (f"--set={name}={value}" for name, value in settings.items())
+    result = nnlp("train", "translator", *files, "--lang=en", "--output", folder, *options)
+    assert result.exit_code == 0, result.output
+    return folder
+
+
+@pytest.fixture(scope="session")
 def assert_refused():
     def check(result, message):
         assert result.exit_code == 1

@@ -16,6 +16,7 @@ from transformers import Trainer, TrainingArguments, pipeline
 from hf_models.models import KINDS
 from hf_models.settings import settings_of
 from spacy_nnlp.corpus import corpus, entity_corpus
+from spacy_nnlp.parallel_corpus import parallel_corpus
 from spacy_nnlp.text_corpus import text_corpus
 
 CORPORA = {
@@ -25,6 +26,7 @@ CORPORA = {
     "doc2vec": ("sample/dev.conllu", text_corpus),
     "ngram": ("sample/dev.conllu", text_corpus),
     "soul": ("sample/dev.conllu", text_corpus),
+    "translator": ("sample/dev.tsv", parallel_corpus),
 }
 # With these, the training of vectors draws nothing at random.
 VECTOR_SETTINGS = {"dim": 8, "min_count": 1, "window": 1, "sample": 0, "objective": "hierarchical"}
@@ -33,6 +35,13 @@ SETTINGS = {
     "doc2vec": VECTOR_SETTINGS,
     "ngram": {},
     "soul": {"dim": 8, "dropout": 0, "word_dropout": 0, "clustering": "frequency", "shortlist": 9},
+    "translator": {
+        "hidden_size": 32,
+        "heads": 1,
+        "encoder_layers": 1,
+        "dropout": 0,
+        "regularisation": 0,
+    },
 }
 networks = pytest.mark.parametrize("name", [name for name in KINDS if name != "ngram"])
 labellers = pytest.mark.parametrize("name", ["tagger", "ner"])
@@ -109,6 +118,8 @@ def test_spacy_equals_the_pipeline(kind, untrained, tmp_path):
         np.testing.assert_array_equal([doc.vector for doc in untrained.pipe(TEXTS)], theirs)
     elif kind.factory == "nnlp_lm":
         assert [doc._.logprob for doc in untrained.pipe(TEXTS)] == [t["logprob"] for t in theirs]
+    elif kind.factory == "nnlp_translator":
+        assert list(map(untrained.get_pipe("ours").totals, untrained.pipe(TEXTS))) == theirs
     else:
         assert list(map(untrained.get_pipe("ours").annotations, untrained.pipe(TEXTS))) == theirs
 

@@ -11,17 +11,21 @@ from hf_models import (
     NgramConfig,
     SoulConfig,
     TaggerConfig,
+    TranslatorConfig,
     Word2VecConfig,
 )
+from hf_models.models.translator.decoding import Decoding
 from hf_models.settings import settings_of
 from hf_models.tokenization.subwords import SubwordSettings
 from hf_models.training.schedule import TrainingSettings
+from hf_models.training.translator import TranslatorSettings
 
 MODELS = {
     "my-tagger": "trained",
     "my-ner": "trained_ner",
     "my-vectors": "trained_vectors",
     "my-lm": "trained_ngram",
+    "en-de": "trained_translator",
     "my-pieces": "trained_pieces",
 }
 PAGES = [
@@ -38,6 +42,8 @@ PAGES = [
             "soul",
             "subwords",
             "metrics",
+            "translator",
+            "translator-training",
         )
     ),
 ]
@@ -64,8 +70,10 @@ def test_examples_run(page, root, request, tmp_path, monkeypatch):
         ("language-models", NgramConfig(), NgramConfig()),
         ("soul", SoulConfig(), SoulConfig()),
         ("subwords", SubwordSettings(), SubwordSettings()),
+        ("translator", Decoding(), Decoding()),
+        ("translator-training", TranslatorConfig(), TranslatorConfig()),
+        ("translator-training", TranslatorSettings(), TranslatorSettings()),
     ],
-    ids=["model", "training", "vectors", "ngram", "soul", "subwords"],
 )
 def test_every_setting_is_listed_with_its_default(page, first, second, root):
     text = (

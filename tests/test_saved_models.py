@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from transformers import pipeline
 
-from hf_models import Subwords
+from hf_models import Subwords, TranslationTask
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -41,3 +41,10 @@ def test_saved_subwords_give_what_they_gave(name):
     subwords = Subwords.from_pretrained(SAVED / name)
     assert subwords.encode([expected["text"]]) == [expected["ids"]]
     assert subwords.decode([expected["ids"]]) == [expected["text"]]
+
+
+def test_a_saved_translator_gives_what_it_gave():
+    expected = json.loads((SAVED / "translator-3" / "expected.json").read_text(encoding="utf-8"))
+    task = TranslationTask.from_pretrained(SAVED / "translator-3")
+    loss = task.model(**task.collator(list(task.training_set([expected["pair"]])))).loss
+    assert loss.item() == pytest.approx(expected["loss"], abs=1e-4)

@@ -6,6 +6,7 @@ from transformers import (
     AutoConfig,
     AutoModel,
     AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
     AutoModelForTokenClassification,
     AutoTokenizer,
     Pipeline,
@@ -20,6 +21,8 @@ from .ner import NerTask
 from .ngram import NgramTask
 from .soul import SoulTask
 from .tagger import TaggingTask
+from .translator import TranslationTask
+from .translator.pipeline import TranslationPipeline
 from .word2vec import Word2VecTask
 from .word2vec.pipeline import SentenceEmbeddingPipeline
 
@@ -81,6 +84,14 @@ KINDS = {
         LanguageModelScoringPipeline,
         "nnlp_lm",
         "nnlp.Soul.v1",
+    ),
+    "translator": Kind(
+        TranslationTask,
+        AutoModelForSeq2SeqLM,
+        "machine-translation",
+        TranslationPipeline,
+        "nnlp_translator",
+        "nnlp.Translator.v1",
     ),
 }
 

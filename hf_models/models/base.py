@@ -39,6 +39,10 @@ class Task(ABC):
         self.tokenizer = tokenizer
 
     @classmethod
+    def runs(cls, model: Any) -> bool:
+        return isinstance(model, getattr(cls, "model_class", ()))
+
+    @classmethod
     def from_pretrained(cls, name_or_path: str | Path, **options: Any) -> Self:
         """Open a `save_pretrained` folder or a Hub repository. `options` go to transformers."""
         model_type = PreTrainedConfig.get_config_dict(name_or_path, **options)[0].get("model_type")
@@ -47,14 +51,7 @@ class Task(ABC):
                 f"{name_or_path} holds no {cls.config_class.model_type} model; "
                 "name the folder that has its config.json."
             )
-        loaded: Any = cls.model_class.from_pretrained(
-            name_or_path, output_loading_info=True, **options
-        )
-        model, report = loaded
-        if missing := sorted(report["missing_keys"]):
-            raise InputError(
-                f"{name_or_path} lacks the weights {missing[0]}; copy it again, whole."
-            )
+        model = load_whole(cls.model_class, name_or_path, **options)
         return cls(model, cls.tokenizer_class.from_pretrained(name_or_path, **options))
 
     def save_pretrained(self, folder: str | Path) -> None:
@@ -100,6 +97,14 @@ class Task(ABC):
     @abstractmethod
     def calibrate(self, records: Any) -> None:
         """Fit what is fitted once the weights are final."""
+
+
+def load_whole(model_class: Any, name_or_path: str | Path, **options: Any) -> Any:
+    """transformers would fill missing weights with random ones."""
+    model, report = model_class.from_pretrained(name_or_path, output_loading_info=True, **options)
+    if missing := sorted(report["missing_keys"]):
+        raise InputError(f"{name_or_path} lacks the weights {missing[0]}; copy it again, whole.")
+    return model
 
 
 def choose_device(name: str) -> torch.device:

@@ -1,6 +1,7 @@
 """What our transformers pipelines share: a task does the work, on whole batches of texts."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
@@ -52,11 +53,11 @@ class TaskPipeline(Pipeline):
             raise TypeError(f"{self.task} has no parameter {', '.join(unknown)}.")
         return {}, parameters, {}
 
-    @property
+    @cached_property
     def _task(self) -> Any:
         family: Any = self.task_family
         for task_class in (*family.__subclasses__(), family):
-            if isinstance(self.model, getattr(task_class, "model_class", ())):
+            if task_class.runs(self.model):
                 return task_class(self.model, self.tokenizer)
         raise TypeError(f"{self.task} cannot run a {type(self.model).__name__}.")
 

@@ -13,10 +13,14 @@ Result = TypeVar("Result")
 _MOST_THREADS = 8
 
 
+def usable_threads() -> int:
+    return min(torch.get_num_threads(), _MOST_THREADS)
+
+
 def map_in_threads(function: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
     """Results in order, from as many threads as torch is allowed."""
     allowed = torch.get_num_threads()
-    workers = min(allowed, len(batches), _MOST_THREADS)
+    workers = min(usable_threads(), len(batches))
     if workers < 2:
         return list(map(function, batches))
     try:

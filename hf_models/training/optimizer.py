@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from ..layers.tree_softmax import TreeSoftmax
+from .muon import Muon
 from .row_optimizer import RowAdamW
 from .schedule import ADAM_BETAS
 
@@ -28,8 +29,10 @@ def optimizing(
 
 
 def make_optimizer(name: str, model: torch.nn.Module, **options: Any) -> torch.optim.Optimizer:
-    """AdamW or AdaGrad, fused. Made after the model has moved to its device."""
+    """AdamW, Muon or AdaGrad, fused. Made after the model has moved to its device."""
     parameters = list(model.parameters())
+    if name == "muon":
+        return Muon(model, betas=ADAM_BETAS, fused=True, **options)
     if name == "adagrad":
         return torch.optim.Adagrad(parameters, fused=parameters[0].is_cpu, **options)
     return torch.optim.AdamW(parameters, betas=ADAM_BETAS, fused=True, **options)

@@ -19,6 +19,7 @@ _MIN_BATCH_WORDS = 200
 # AdaGrad's follow Labeau, Löser and Allauzen 2015. A large epsilon tames its first steps.
 _OPTIMIZER_DEFAULTS = {
     "adamw": {"learning_rate": 0.007, "warmup": 0.04, "weight_decay": 0.06, "epsilon": 1e-8},
+    "muon": {"learning_rate": 0.008, "warmup": 0.03, "weight_decay": 0.1, "epsilon": 1e-8},
     "adagrad": {"learning_rate": 0.05, "warmup": 0.0, "weight_decay": 0.0, "epsilon": 0.01},
 }
 _OPTIMIZERS_OWN = -1.0

@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
@@ -12,6 +12,18 @@ from .checkpoints import last_checkpoint
 from .optimizer import optimizing
 from .progress import ProgressReport
 from .schedule import MAX_GRADIENT_NORM, TrainingSettings
+
+
+class Feed(NamedTuple):
+    """What the Trainer learns from."""
+
+    features: Any
+    collator: Any
+    steps: int
+    arguments: dict[str, Any]
+    """Its `TrainingArguments` that concern batches and checkpoints."""
+    epochs_in_pass: float = 1
+    """How many times the features hold the corpus."""
 
 
 class _TaskTrainer(Trainer):
@@ -30,8 +42,8 @@ class _TaskTrainer(Trainer):
 
 
 class _Reporter(TrainerCallback):
-    def __init__(self, report: ProgressReport) -> None:
-        self._report, self._loss = report, math.nan
+    def __init__(self, report: ProgressReport, epochs_in_pass: float) -> None:
+        self._report, self._epochs_in_pass, self._loss = report, epochs_in_pass, math.nan
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._report.advance(state.global_step, state.max_steps)
@@ -44,7 +56,7 @@ class _Reporter(TrainerCallback):
         if scores or ("loss" in logs and args.eval_strategy == "no"):
             place = {
                 "step": f"{state.global_step}/{state.max_steps}",
-                "epoch": f"{state.epoch:.1f}",
+                "epoch": f"{state.epoch * self._epochs_in_pass:.1f}",
             }
             self._report.add_row(place, self._loss, scores)
 
@@ -55,6 +67,24 @@ def train(
     dev_records: Any,
     settings: TrainingSettings,
     checkpoints: Path,
+    **options: Any,
+) -> None:
+    """Train `task.model` as `run_trainer` does, on batches of records, and calibrate it."""
+    features = task.training_set(records)
+    schedule = settings.schedule(task.count_words(records), len(features))
+    batching = {"per_device_train_batch_size": schedule.batch_size}
+    feed = Feed(features, task.collator, schedule.steps, batching)
+    run_trainer(task, feed, dev_records, settings, checkpoints, **options)
+    if dev_records is not None:
+        task.calibrate(dev_records)
+
+
+def run_trainer(
+    task: Task,
+    feed: Feed,
+    dev_records: Any,
+    settings: TrainingSettings,
+    checkpoints: Path,
     *,
     device: torch.device,
     seed: int,
@@ -62,19 +92,15 @@ def train(
 ) -> None:
     """Train `task.model`, going on from the last checkpoint in `checkpoints` if there is one.
 
-    The model ends with the weights that scored best on `dev_records`, or else the last ones,
-    and is calibrated on them.
+    The model ends with the weights that scored best on `dev_records`, or else the last ones.
     """
-    features = task.training_set(records)
-    schedule = settings.schedule(task.count_words(records), len(features))
-    interval = math.ceil(schedule.steps / settings.evaluations)
+    interval = math.ceil(feed.steps / settings.evaluations)
     has_dev = dev_records is not None
     arguments = TrainingArguments(
         output_dir=str(checkpoints),
         use_cpu=device.type == "cpu",
         seed=seed,
-        max_steps=schedule.steps,
-        per_device_train_batch_size=schedule.batch_size,
+        max_steps=feed.steps,
         lr_scheduler_type="linear" if settings.rate_falls else "constant_with_warmup",
         warmup_steps=settings.warmup,
         max_grad_norm=MAX_GRADIENT_NORM,
@@ -82,7 +108,6 @@ def train(
         eval_steps=interval,
         save_steps=interval,
         logging_steps=interval,
-        save_total_limit=2,
         load_best_model_at_end=has_dev,
         metric_for_best_model="score" if has_dev else None,
         greater_is_better=not task.lower_is_better,
@@ -90,6 +115,7 @@ def train(
         dataloader_pin_memory=device.type == "cuda",
         disable_tqdm=True,
         report_to="none",
+        **{"save_total_limit": 2, **feed.arguments},
     )
     # Several GPUs would mean DataParallel, which only slows a model this small.
     arguments._n_gpu = min(arguments.n_gpu, 1)
@@ -99,16 +125,14 @@ def train(
         trainer = _TaskTrainer(
             task.model,
             arguments,
-            data_collator=task.collator,
-            train_dataset=features,
+            data_collator=feed.collator,
+            train_dataset=feed.features,
             eval_dataset=dev_records,
             optimizers=(optimizer, None),
-            callbacks=[_Reporter(report)],
+            callbacks=[_Reporter(report, feed.epochs_in_pass)],
         )
         trainer.task = task
         trainer.remove_callback(PrinterCallback)
         last = last_checkpoint(checkpoints)
         trainer.train(resume_from_checkpoint=str(last) if last else None)
     task.model.eval()
-    if dev_records is not None:
-        task.calibrate(dev_records)

@@ -58,18 +58,21 @@ def import_model(
 def export(
     model: ModelFolder,
     to: Annotated[
-        Literal["word2vec-text", "word2vec-binary", "arpa"], typer.Option(help="The format.")
+        Literal["word2vec-text", "word2vec-binary", "arpa", "ctranslate2"],
+        typer.Option(help="The format."),
     ],
     output: Annotated[
-        Path, typer.Option(metavar="FILE", help="It is compressed if named .gz, .bz2 or .xz.")
+        Path, typer.Option(metavar="PATH", help="A file is compressed if named .gz, .bz2 or .xz.")
     ],
-    overwrite: Annotated[bool, typer.Option(help="Replace FILE if it exists.")] = False,
+    overwrite: Annotated[bool, typer.Option(help="Replace PATH if it exists.")] = False,
 ) -> None:
-    """Write a pipeline's word vectors or n-gram model for other programs."""
+    """Write a pipeline's word vectors, n-gram model or translator for other programs."""
     from hf_models import InputError, NgramTask, write_vectors
 
     from .pipelines import load_language_model, load_vectors
 
+    if to == "ctranslate2":
+        return _export_translator(model, output, overwrite)
     if output.is_dir() or not output.parent.is_dir():
         raise InputError(f"Cannot write {output}; name a file in a folder that exists.")
     if output.exists() and not (overwrite and output.is_file()):
@@ -86,3 +89,34 @@ def export(
     with tempfile.TemporaryDirectory(dir=output.parent) as folder:
         write(Path(folder, output.name))
         Path(folder, output.name).replace(output)
+    return None
+
+
+def _export_translator(model: Path, output: Path, overwrite: bool) -> None:
+    from hf_models import InputError
+    from hf_models.models.translator.conversion import write_ctranslate2
+
+    from .pipelines import load_pipeline, translator_with
+
+    if not output.parent.is_dir() or Path.cwd().is_relative_to(output.resolve()):
+        raise InputError(f"Cannot write {output}; name a new folder in one that exists.")
+    if output.is_file() or any(output.glob("*")):
+        if not (output / "model.bin").is_file():
+            raise InputError(f"{output} exists and is no such model; choose another --output.")
+        if not overwrite:
+            raise InputError(f"{output} exists; choose another --output, or add --overwrite.")
+    pipe = translator_with(load_pipeline(model, device="cpu")[1], None)
+    if pipe is None:
+        raise InputError(f"{model} has no translator; make one with `nnlp train translator`.")
+    with tempfile.TemporaryDirectory(dir=output.parent) as work:
+        folder = Path(work, "new")
+        folder.mkdir()
+        try:
+            write_ctranslate2(pipe.task.model, pipe.task.tokenizer, folder, int8=True)
+        except ValueError:
+            kind = pipe.task.model.config.model_type
+            raise InputError(f"CTranslate2 cannot run {kind}; use it through spaCy.") from None
+        pipe.task.tokenizer.save_pretrained(folder)
+        if output.exists():
+            output.rename(Path(work, "old"))
+        folder.rename(output)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import AsJson, Device, ModelFolder, Pooling
+from .options import AsJson, Device, ModelFolder, Pooling, Translating
 
 Table = list[list[str]]
 
@@ -23,6 +23,8 @@ _HEADINGS = {
     "network_score": "Network alone",
     "events": "Words and ends",
     "unknown": "Unknown words",
+    "chrf": "chrF2",
+    "segments": "Segments",
     "pieces": "Pieces",
     "bytes": "Bytes, % of pieces",
     "shared_pieces": "Shared pieces",
@@ -48,7 +50,9 @@ def evaluate(
     ],
     target: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="For subwords, text in a second language."),
+        typer.Option(
+            metavar="FILE", help="A translator's references, or a second text for subwords."
+        ),
     ] = None,
     as_json: AsJson = False,
     output: Annotated[
@@ -58,6 +62,7 @@ def evaluate(
         Path | None, typer.Option(metavar="FILE", help="Also write an HTML page on the errors.")
     ] = None,
     pooling: Pooling = None,
+    assignments: Translating = None,
     device: Device = "auto",
 ) -> None:
     """Score a model on a corpus, with the corpus's own words and sentences."""
@@ -69,7 +74,7 @@ def evaluate(
     from ..components.pieces import PiecesPipe
     from ..components.vectors import VectorsPipe
     from ..corpus import is_labelled
-    from .pipelines import last_of, load_pipeline
+    from .pipelines import last_of, load_pipeline, translator_with
 
     for corpus in filter(None, (file, target)):
         if any(path and path.exists() and path.samefile(corpus) for path in (output, report)):
@@ -78,12 +83,15 @@ def evaluate(
     vectors, language_model = last_of(pipes, VectorsPipe), last_of(pipes, LanguageModelPipe)
     labellers = [pipe for pipe in pipes if isinstance(pipe, LabellingPipe)]
     pieces, is_mixed = last_of(pipes, PiecesPipe), vectors or language_model
-    if target and not pieces:
-        raise InputError("--target is for subwords; leave it out.")
-    if labellers and not target and (not is_mixed or is_labelled(file)):
+    translator = translator_with(pipes, assignments)
+    if target and not (pieces or translator):
+        raise InputError("--target is for a translator or subwords; leave it out.")
+    if labellers and not target and (not (is_mixed or translator) or is_labelled(file)):
         scores, table = _score_labels(nlp, labellers, model, file, report)
     elif report:
         raise InputError("--report is for tags and entities; leave it out.")
+    elif translator and (target or not is_mixed):
+        scores, table = _score_translations(nlp, translator, file, target)
     elif target or not is_mixed:
         scores, table = _score_pieces(nlp, pieces, file, target)
     elif vectors and (not language_model or _is_benchmark(file)):
@@ -106,6 +114,18 @@ def _score_text(nlp: Any, pipe: Any, file: Path) -> tuple[dict[str, Any], Table]
     check_scorable(pipe, corpus, file)
     scores = pipe.task.evaluate(corpus)
     return scores, _totals(scores, "Perplexity")
+
+
+def _score_translations(
+    nlp: Any, pipe: Any, file: Path, target: Path | None
+) -> tuple[dict[str, Any], Table]:
+    from ..parallel_corpus import read_pairs
+    from .pipelines import check_scorable
+
+    pairs = read_pairs(nlp, file, target)
+    check_scorable(pipe, pairs, file)
+    scores = pipe.task.evaluate(pairs, **pipe.options)
+    return scores, _totals(scores, "BLEU")
 
 
 def _score_pieces(

@@ -8,7 +8,6 @@ import typer
 
 from .options import AsJson, Seed
 
-_LONGEST_MEAN_WORD = 15
 _HEADINGS = {
     "bleu": "BLEU",
     "chrf": "chrF2",
@@ -50,6 +49,7 @@ def metrics(
     from hf_models.corpora.text import to_json
     from hf_models.errors import InputError
     from hf_models.metrics.comparison.report import report, report_scorers
+    from hf_models.metrics.comparison.words import has_few_spaces
 
     scorers = report_scorers(lang, lowercase, tokenize, synonyms)
     systems = [hypotheses, compare] if compare else [hypotheses]
@@ -57,8 +57,7 @@ def metrics(
     segments = [[normalize("NFC", t) for t in line] for line in lines if any(map(str.strip, line))]
     if not segments:
         raise InputError(f"{references[0]} has no text; give files with a segment a line.")
-    words = [word for line in segments for word in line[-1].split()]
-    if lang == "en" and not tokenize and sum(map(len, words)) > _LONGEST_MEAN_WORD * len(words):
+    if lang == "en" and not tokenize and has_few_spaces(line[-1] for line in segments):
         print("The text has few spaces; set --lang, such as zh or ja.", file=sys.stderr)
     if blank := len(lines) - len(segments):
         print(f"Lines that are blank in every file, and so not scored: {blank}.", file=sys.stderr)

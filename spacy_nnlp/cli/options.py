@@ -20,3 +20,18 @@ Pooling = Annotated[
     typer.Option(help="How word vectors make a text's vector, in place of the model's own way."),
 ]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Seeds every draw.")]
+Translating = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A translator's option, such as beams=1."),
+]
+
+
+def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
+    from hf_models import InputError
+
+    pairs = [assignment.partition("=") for assignment in assignments or []]
+    for name, equals, _ in pairs:
+        if not equals:
+            raise InputError(f"--set {name} gives no value; write --set NAME=VALUE.")
+    # A prefix ends in a space.
+    return {n.strip(): value if n.strip() == "prefix" else value.strip() for n, _, value in pairs}

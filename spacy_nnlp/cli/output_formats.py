@@ -24,7 +24,7 @@ class Result(NamedTuple):
     """Under "words", "entities" or both."""
     alternatives: dict[str, Annotations]
     others: dict[str, Any]
-    """A language model's scores, and the pieces."""
+    """A language model's scores, the pieces and the translation."""
     has_vector: bool
 
 

@@ -11,14 +11,18 @@ from spacy.language import Language
 from hf_models import InputError, Word2VecTask
 from hf_models.corpora.text import format_suffix
 from hf_models.models import KINDS
+from hf_models.models.translator.decoding import Decoding
+from hf_models.settings import check_settings
 from hf_models.tokenization.subwords import SUBWORD_KINDS
 
 from ..components.language_model import LanguageModelPipe
+from ..components.translator import TranslatorPipe
 from ..components.vectors import VectorsPipe
 from ..corpus import holds_docs
 from ..factories import SETTINGS
 from ..pipe import TaskPipe
 from ..splitting import splitting_rules
+from .options import parse_assignments
 
 
 def blank_language(lang: str, pretokenized: bool) -> Language:
@@ -69,6 +73,16 @@ def load_pipeline(folder: Path, **settings: Any) -> tuple[Language, list[Any]]:
     return nlp, list(map(nlp.get_pipe, ours))
 
 
+def translator_with(pipes: list[Any], assignments: list[str] | None) -> Any:
+    """The last translator, if there is one, with the options that `--set` gave."""
+    translator = last_of(pipes, TranslatorPipe)
+    if assignments:
+        if translator is None:
+            raise InputError("--set is for a translator; leave it out.")
+        translator.cfg.update(check_settings(parse_assignments(assignments), Decoding)[0])
+    return translator
+
+
 def last_of(pipes: list[Any], pipe_class: type) -> Any:
     return next((pipe for pipe in reversed(pipes) if isinstance(pipe, pipe_class)), None)
 
@@ -116,6 +130,8 @@ def check_scorable(pipe: TaskPipe, records: Sequence[Any], path: Path) -> None:
         return
     if isinstance(pipe, LanguageModelPipe):
         raise InputError(f"{path} has no words; give a file of text.")
+    if isinstance(pipe, TranslatorPipe):
+        raise InputError(f"The translations of {path} are all empty; give its references.")
     if isinstance(pipe, VectorsPipe):
         raise InputError(
             f"Every row of {path} has a word with no vector; give a file in the model's language."

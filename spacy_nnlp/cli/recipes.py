@@ -1,12 +1,22 @@
 """How `nnlp train` reads, builds and trains each family of models."""
 
 import sys
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, ClassVar
 
 from spacy.language import Language
 
-from hf_models import InputError, NgramTask, SoulTask, Word2VecTask, read_benchmark, train_vectors
+from hf_models import (
+    InputError,
+    NgramTask,
+    SoulTask,
+    TranslationTask,
+    Word2VecTask,
+    read_benchmark,
+    train_vectors,
+)
+from hf_models.corpora.text import format_suffix
 from hf_models.models import KINDS
 from hf_models.models.base import choose_device
 from hf_models.tokenization.subwords import SUBWORD_KINDS, SubwordSettings
@@ -14,9 +24,11 @@ from hf_models.tokenization.subwords.scoring import score_subwords
 from hf_models.training.progress import ProgressReport
 from hf_models.training.schedule import TrainingSettings
 from hf_models.training.soul import soul_settings
+from hf_models.training.translator import TranslatorSettings, train_translator
 from hf_models.training.vectors import VectorSettings
 
 from ..components.vector_table import refresh_table
+from ..parallel_corpus import read_pairs
 from ..splitting import word_spans_of
 from ..text_corpus import read_whole_texts
 from .pipelines import check_scorable
@@ -32,18 +44,29 @@ class Recipe:
         self.nlp, self.pipe, self.settings, self.seed = nlp, pipe, settings, seed
         self.device = self.automatic_device if device == "auto" else device
 
+    def with_targets(
+        self, files: list[Path], dev: Path | None, targets: list[Path], dev_target: Path | None
+    ) -> tuple[Any, Any]:
+        """The arguments of `build`."""
+        if targets or dev_target:
+            raise InputError("--target and --dev-target are for a translator; leave them out.")
+        return files, dev
+
     def build(self, files: list[Path], dev: Path | None) -> list[Any]:
         """Read the corpora, and start the model. Returns the corpora, or digests of them."""
         self.pipe.cfg["device"] = self.device  # For this run only; the saved config keeps "auto".
-        self.records = self.pipe.read(self.nlp, *files)
+        self.records = self.read(files)
         self.dev_records = self.read_dev(dev) if dev else None
         self.pipe.build(self.records, self.nlp)
         if dev and self.dev_records:
             check_scorable(self.pipe, self.dev_records, dev)
         return [getattr(corpus, "digest", corpus) for corpus in (self.records, self.dev_records)]
 
+    def read(self, files: list[Any]) -> Any:
+        return self.pipe.read(self.nlp, *files)
+
     def read_dev(self, path: Path) -> Any:
-        return self.pipe.read(self.nlp, path)
+        return self.read([path])
 
     def train(self, checkpoints: Path) -> None:
         raise NotImplementedError
@@ -151,6 +174,46 @@ class SoulRecipe(Recipe):
         self.report_dev(f"{mixture if config.mix_order else 'The'} best dev perplexity is")
 
 
+class TranslatorRecipe(Recipe):
+    settings_class = TranslatorSettings
+
+    def with_targets(
+        self, files: list[Path], dev: Path | None, targets: list[Path], dev_target: Path | None
+    ) -> tuple[Any, Any]:
+        if targets and len(targets) != len(files):
+            counts = f"{len(files)} corpora and {len(targets)} targets"
+            raise InputError(f"There are {counts}; give one --target for each corpus.")
+        if dev_target and not dev:
+            raise InputError("--dev-target has no source; give that as --dev.")
+        if dev and targets and not dev_target and format_suffix(dev) == format_suffix(files[0]):
+            raise InputError(f"{dev} has no translations; give them as --dev-target.")
+        self._dev_target = dev_target
+        return list(zip_longest(files, targets)), dev
+
+    def read(self, files: list[Any]) -> Any:
+        return [pair for sides in files for pair in read_pairs(self.nlp, *sides)]
+
+    def read_dev(self, path: Path) -> Any:
+        return self.read([(path, self._dev_target)])
+
+    def train(self, checkpoints: Path) -> None:
+        task = self.pipe.task
+        self.announce(
+            f" The model has {task.model.num_parameters():,} weights "
+            f"and {task.model.config.vocab_size:,} pieces."
+        )
+        if not self.dev_records:
+            say("With no --dev there are no scores, and the last checkpoints are averaged.")
+        settings = TranslatorSettings.for_task(TranslationTask, self.settings)
+        with ProgressReport() as report:
+            options = {"device": choose_device(self.device), "seed": self.seed, "report": report}
+            is_mean = train_translator(
+                task, self.records, self.dev_records, settings, checkpoints, **options
+            )
+        kept = "mean of the last checkpoints" if is_mean else "checkpoint"
+        self.report_dev(f"Kept the {kept}, whose dev BLEU is")
+
+
 class SubwordRecipe(Recipe):
     """The vocabulary is whole once it is built."""
 
@@ -179,7 +242,12 @@ def recipe_for(kind: str) -> tuple[type[Recipe], type]:
         known = ", ".join([*KINDS, *SUBWORD_KINDS])
         raise InputError(f"Unknown kind of model {kind!r}; choose from {known}.")
     task = KINDS[kind].task
-    recipes = {Word2VecTask: VectorRecipe, NgramTask: NgramRecipe, SoulTask: SoulRecipe}
+    recipes = {
+        Word2VecTask: VectorRecipe,
+        NgramTask: NgramRecipe,
+        SoulTask: SoulRecipe,
+        TranslationTask: TranslatorRecipe,
+    }
     recipe = next((recipes[t] for t in recipes if issubclass(task, t)), LabellingRecipe)
     return recipe, task.config_class
 

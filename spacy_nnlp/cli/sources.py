@@ -26,7 +26,7 @@ class Source(NamedTuple):
         return Doc(nlp.vocab, self.words)
 
 
-def read_sources(path: str) -> Iterator[Source]:
+def read_sources(path: str, newline: str | None = None) -> Iterator[Source]:
     suffix = format_suffix(path)
     if suffix == ".conllu":
         return (_from_words(block.sentence["words"], block.lines) for block in read_blocks(path))
@@ -35,7 +35,7 @@ def read_sources(path: str) -> Iterator[Source]:
     if suffix in JSON_SUFFIXES:
         return (Source(record["text"]) for _, record in read_texts(path))
     # Files that were joined leave their byte-order marks at the starts of lines.
-    return (Source(line.lstrip("\ufeff")) for _, line in read_lines(path))
+    return (Source(line.lstrip("\ufeff")) for _, line in read_lines(path, newline))
 
 
 def _from_words(words: list[str], lines: list[str] | None = None) -> Source:

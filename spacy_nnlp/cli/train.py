@@ -5,17 +5,29 @@ from typing import Annotated
 
 import typer
 
-from .options import Device, Lang, Output, Pretokenized, Seed
+from .options import Device, Lang, Output, Pretokenized, Seed, parse_assignments
 
 
 def train(
     kind: Annotated[
-        str, typer.Argument(help="tagger, ner, word2vec, doc2vec, ngram, soul, bpe or unigram.")
+        str,
+        typer.Argument(
+            help="tagger, ner, word2vec, doc2vec, ngram, soul, translator, bpe or unigram."
+        ),
     ],
     files: Annotated[list[Path], typer.Argument(help="Training corpora.")],
     output: Output,
     dev: Annotated[
         Path | None, typer.Option(metavar="FILE", help="What the model is scored on as it trains.")
+    ] = None,
+    target: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help="For a translator, a corpus's translations, line by line."
+        ),
+    ] = None,
+    dev_target: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The same for --dev.")
     ] = None,
     lang: Lang = "xx",
     assignments: Annotated[
@@ -45,7 +57,7 @@ def train(
 
     recipe_class, config_class = recipe_for(kind)
     model_settings, training_settings = check_settings(
-        _parse_assignments(assignments or []), config_class, recipe_class.settings_class
+        parse_assignments(assignments), config_class, recipe_class.settings_class
     )
     choose_device(device)
     folder = OutputFolder(output, overwrite=overwrite, resume=resume)
@@ -54,18 +66,8 @@ def train(
     logging.set_verbosity_error()
     set_seed(seed)
     recipe = recipe_class(nlp, pipe, training_settings, seed, device)
-    corpora = recipe.build(files, dev)
+    corpora = recipe.build(*recipe.with_targets(files, dev, target or [], dev_target))
     folder.begin([*corpora, lang, pretokenized, model_settings, training_settings, seed])
     recipe.train(folder.checkpoints)
     folder.finish(nlp)
     say(f"Saved {output}")
-
-
-def _parse_assignments(assignments: list[str]) -> dict[str, str]:
-    from hf_models import InputError
-
-    pairs = [assignment.partition("=") for assignment in assignments]
-    for name, equals, _ in pairs:
-        if not equals:
-            raise InputError(f"--set {name} gives no value; write --set NAME=VALUE.")
-    return {name.strip(): value.strip() for name, _, value in pairs}

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from itertools import product
 
 import pytest
 import spacy
@@ -15,6 +16,7 @@ from spacy.cli.evaluate import evaluate
 from spacy.cli.train import train
 from spacy.tokens import DocBin
 
+from hf_models import read_parallel
 from hf_models.models import KINDS
 from hf_models.training.schedule import STEPS
 from hf_models.training.soul import MOST_EPOCHS
@@ -109,7 +111,7 @@ def test_spacy_steps_adagrad_when_asked(root, tiny, dev_file):
     assert (bias - first).abs().median() < 0.75 * 0.05
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "ngram"])
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in ("ngram", "translator")])
 def test_the_config_plans_what_the_command_does(root, kind):
     config = spacy.util.load_config(root / "configs" / f"{kind}.cfg")
     training = config["training"]
@@ -181,6 +183,19 @@ def test_the_pieces_workflow(project, topic_file, python, tmp_path):
     command = ["pieces" if word == "tagger" else word for word in project]
     python(*command, *(f"--vars.{name}={topic_file}" for name in ("text", "test_text")))
     assert json.loads((tmp_path / "metrics" / "en_pieces.json").read_text())["score"] < 1.1
+
+
+def test_the_translator_workflow(project, root, python, tmp_path):
+    pairs = read_parallel(root / "sample" / "dev.tsv")
+    for split, (side, lang) in product(
+        ("train", "val", "test_2016_flickr"), [("source", "en"), ("target", "de")]
+    ):
+        text = "\n".join(pair[side] for pair in pairs)
+        (tmp_path / "my corpora" / f"{split}.{lang}.gz").write_bytes(gzip.compress(text.encode()))
+    command = ["translator" if word == "tagger" else word for word in project]
+    python(*command, "--vars.parallel", "my corpora", "--vars.epochs", "1")
+    assert json.loads((tmp_path / "metrics" / "en_translator.json").read_text())["segments"] == 40
+    assert len(list(tmp_path.glob("packages/en_translator-*/dist/*.whl"))) == 1
 
 
 def test_a_wrong_checksum_stops_the_workflow(project, tmp_path):

@@ -1,6 +1,7 @@
 """sacreBLEU's ways to split a segment into words."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from sacrebleu.metrics import BLEU
@@ -15,6 +16,7 @@ _THREE_LETTERS = (
     "ara arb chi cmn zho jpn tha lao khm mya bur dan deu ger eng spa fin fra fre hun ita nob nor "
     "nld dut por ron rum rus swe"
 )
+_LONGEST_MEAN_WORD = 12
 _FOR_LANGUAGE = {"zh": "zh", **dict.fromkeys(("ja", "th", "lo", "km", "my"), "char")}
 
 
@@ -24,6 +26,11 @@ def language_code(lang: str) -> str:
     if len(code) > 3 or (len(code) == 3 and code in _THREE_LETTERS):
         raise InputError(f"lang is {lang!r}; give the shortest code, such as de or zh, or xx.")
     return code
+
+
+def has_few_spaces(texts: Iterable[str]) -> bool:
+    words = [word for text in texts for word in text.split()]
+    return sum(map(len, words)) > _LONGEST_MEAN_WORD * len(words)
 
 
 class WordFinder:

@@ -1,0 +1,210 @@
+"""Train and translate beside transformers' Marian and CTranslate2.
+
+python benchmarks/translator.py training train.en train.de
+python benchmarks/translator.py translating MODEL test.en test.de
+python benchmarks/translator.py quality MODEL test.en test.de [--moses test.lc.norm.tok.de]
+"""
+
+import copy
+import random
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+import spacy
+import torch
+import typer
+from sacremoses import MosesPunctNormalizer, MosesTokenizer
+from timing import medians, seconds
+from transformers import (
+    DataCollatorForSeq2Seq,
+    MarianConfig,
+    MarianMTModel,
+    PrinterCallback,
+    Seq2SeqTrainer,
+    Seq2SeqTrainingArguments,
+    TrainerCallback,
+    pipeline,
+)
+
+from hf_models import (
+    TranslationTask,
+    TranslatorConfig,
+    TranslatorForSeq2SeqLM,
+    metrics,
+    read_parallel,
+)
+from hf_models.corpora.segments import read_aligned
+from hf_models.models.translator.conversion import write_ctranslate2
+from hf_models.models.translator.scoring import score_translations
+from hf_models.training.progress import ProgressReport
+from hf_models.training.translator import TranslatorSettings, plan, train_translator
+
+TINY: Any = {"decoder_layers": 4, "vocab_size": 8000}
+"""Where Transformer-Tiny differs from our tiny preset. Its weights here are random."""
+STEPS, WARM_UP = 24, 4
+TASK: Any = "machine-translation"
+app = typer.Typer()
+
+
+def marian(ours: Any) -> Any:
+    shape = {
+        "vocab_size": ours.vocab_size,
+        "d_model": ours.hidden_size,
+        "encoder_layers": ours.encoder_layers,
+        "decoder_layers": ours.decoder_layers,
+        **dict.fromkeys(["encoder_attention_heads", "decoder_attention_heads"], ours.heads),
+        **dict.fromkeys(["encoder_ffn_dim", "decoder_ffn_dim"], ours.inner_size),
+        **{"dropout": ours.dropout, "activation_function": "relu", "scale_embedding": True},
+        **{"pad_token_id": 0, "decoder_start_token_id": 0, "eos_token_id": 2},
+    }
+    return MarianMTModel(MarianConfig(**shape))
+
+
+class Clock(TrainerCallback, ProgressReport):
+    """Notes when each step ends, under either trainer."""
+
+    def __init__(self) -> None:
+        ProgressReport.__init__(self, quiet=True)
+        self.times: list[float] = []
+
+    def advance(self, *_: Any, **__: Any) -> None:
+        self.times.append(time.perf_counter())
+
+    on_step_end = advance
+
+    def step_seconds(self) -> float:
+        return (self.times[-1] - self.times[WARM_UP]) / (len(self.times) - 1 - WARM_UP)
+
+
+@app.command()
+def training(source: Path, target: Path) -> None:
+    """Marian runs first, since our training changes the process's allocator."""
+    pairs = read_parallel(source, target)
+    task = TranslationTask.build(pairs)
+    features, clocks = task.training_set(pairs), {}
+    batches = plan(features).batches_in_epoch
+    size, per_pair = len(features) // batches, features.targets.lengths.mean()
+    data = [{name: ids.tolist() for name, ids in one.items()} for one in features]
+    with tempfile.TemporaryDirectory() as folder:
+        for strategy in ("random", "group_by_length"):
+            model = marian(task.model.config)
+            clocks[f"Marian, {strategy}"] = clock = Clock()
+            arguments = Seq2SeqTrainingArguments(
+                folder,
+                # Grouping sorts by length within fifty batches.
+                max_steps=STEPS if strategy == "random" else 50 + WARM_UP + 1,
+                per_device_train_batch_size=size,
+                train_sampling_strategy=strategy,
+                label_smoothing_factor=0.1,
+                use_cpu=True,
+                save_strategy="no",
+                disable_tqdm=True,
+            )
+            collator = DataCollatorForSeq2Seq(task.tokenizer, model)
+            trainer = Seq2SeqTrainer(model, arguments, collator, data, callbacks=[clock])
+            trainer.remove_callback(PrinterCallback)
+            trainer.train()
+        clocks["ours"] = clock = Clock()
+        settings = TranslatorSettings(epochs=STEPS / batches, evaluations=1)
+        options = {"device": torch.device("cpu"), "seed": 0, "report": clock}
+        train_translator(task, pairs, None, settings, Path(folder), **options)
+    for name, clock in clocks.items():
+        print(f"{name:<26}{size * per_pair / clock.step_seconds():>8,.0f} target pieces/s")
+
+
+def with_generate(task: Any, sources: list[str]) -> list[str]:
+    """As a careful user would: sorted by length, in batches of 64."""
+    order = sorted(range(len(sources)), key=lambda i: len(sources[i]))
+    found: dict[int, str] = {}
+    for start in range(0, len(order), 64):
+        indices = order[start : start + 64]
+        batch = task.tokenizer([sources[i] for i in indices], padding=True, return_tensors="pt")
+        texts = task.tokenizer.batch_decode(task.model.generate(**batch), skip_special_tokens=True)
+        found |= dict(zip(indices, texts, strict=True))
+    return [found[i] for i in range(len(sources))]
+
+
+@app.command()
+def translating(model: Path, source: Path, target: Path) -> None:
+    sources, references = read_aligned(source, target)
+    nlp, threads = spacy.load(model), torch.get_num_threads()
+    task = nlp.get_pipe("nnlp_translator").task  # type: ignore[attr-defined]
+    translate = pipeline(TASK, model=str(model / "nnlp_translator"))
+
+    def through_spacy() -> list[str]:
+        return [doc._.translation for doc in nlp.pipe(sources)]
+
+    outputs = through_spacy()
+    pieces = [task.tokenizer.convert_ids_to_tokens(ids) for ids in task.codec.sources(sources)]
+    length = round(sum(map(len, task.codec.targets(outputs))) / len(outputs))
+    with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
+        write_ctranslate2(task.model, task.tokenizer, ours, int8=True)
+        tokenizer = copy.deepcopy(task.tokenizer)
+        tokenizer.add_tokens([f"<{i}>" for i in range(TINY["vocab_size"] - len(tokenizer))])
+        write_ctranslate2(
+            TranslatorForSeq2SeqLM(TranslatorConfig(**TINY)), tokenizer, theirs, int8=True
+        )
+        same, tiny = (
+            ctranslate2.Translator(folder, inter_threads=threads, intra_threads=1).translate_batch
+            for folder in (ours, theirs)
+        )
+    forced = {"min_decoding_length": length, "max_decoding_length": length}
+    runs: dict[str, Any] = {
+        "nlp.pipe": through_spacy,
+        "pipeline": partial(translate, sources),
+        "CTranslate2, same weights and beam": partial(same, pieces, max_batch_size=32, beam_size=4),
+        "CTranslate2, Tiny shape, beam 5": partial(
+            tiny, pieces, max_batch_size=32, beam_size=5, **forced
+        ),
+    }
+    times = medians(runs)
+    generated: list[str] = []
+    with_generate(task, sources[:64])
+    times["generate"] = seconds(lambda: generated.extend(with_generate(task, sources)))
+    times["nlp, a sentence a call"] = seconds(lambda: list(map(nlp, sources)))
+    for name, taken in times.items():
+        print(
+            f"{name:<36}{len(sources) / taken:>7,.0f} sentences/s {taken / times['nlp.pipe']:5.2f}"
+        )
+    for name, texts in (("nlp.pipe", outputs), ("generate", generated)):
+        print(name, score_translations(texts, references))
+
+
+def misspelt(text: str, draw: random.Random) -> str:
+    """A tenth of the words of four letters or more lose, double or swap a letter."""
+    words = text.split()
+    for place, word in enumerate(words):
+        if len(word) > 3 and word.isalpha() and draw.random() < 0.1:
+            i = draw.randrange(1, len(word) - 1)
+            middle = draw.choice([word[i + 1], word[i] * 2 + word[i + 1], word[i + 1] + word[i]])
+            words[place] = word[:i] + middle + word[i + 2 :]
+    return " ".join(words)
+
+
+@app.command()
+def quality(model: Path, source: Path, target: Path, moses: Path | None = None) -> None:
+    sources, references = read_aligned(source, target)
+    translate, draw = pipeline(TASK, model=str(model / "nnlp_translator")), random.Random(0)
+    noisy = [misspelt(text, draw) for text in sources]
+    for name, texts, options in [
+        ("misspelt", noisy, {}),
+        ("misspelt, four segmentations", noisy, {"segmentations": 4}),
+        ("greedy", sources, {"beams": 1}),
+        ("clean", sources, {}),
+    ]:
+        outputs = [one["translation_text"] for one in translate(texts, **options)]
+        print(name, score_translations(outputs, references))
+    if moses:
+        lang = moses.name.removesuffix(".gz").rpartition(".")[2]
+        normalize, split = MosesPunctNormalizer(lang).normalize, MosesTokenizer(lang).tokenize
+        tokens = [split(normalize(text.lower()), return_str=True) for text in outputs]
+        bleu = metrics.load("bleu", tokenize="none")
+        print("Moses", bleu.compute(predictions=tokens, references=read_aligned(moses)[0])["score"])
+
+
+if __name__ == "__main__":
+    app()

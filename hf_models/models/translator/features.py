@@ -1,0 +1,61 @@
+"""From pairs of texts to batches."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import BatchEncoding
+
+from ...labels import IGNORED_LABEL
+from ...ragged import Ragged
+from ...tokenization.subwords import Subwords
+
+
+class PairFeatures(Sequence[dict[str, np.ndarray]]):
+    def __init__(self, sources: Ragged, targets: Ragged) -> None:
+        self.sources, self.targets = sources, targets
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[i] for i in range(len(self))[index]]
+        index = range(len(self))[index]
+        return {"input_ids": self.sources[index], "labels": self.targets[index]}
+
+
+@dataclass
+class TranslationCollator:
+    """Pads `input_ids` and `labels`. A share of the sources are cut afresh, from torch's seed."""
+
+    padding: int
+    subwords: Subwords | None = None
+    resampled_share: float = 0
+
+    def __call__(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
+        sources, targets = (
+            [np.asarray(feature[name], np.int32) for feature in features]
+            for name in ("input_ids", "labels")
+        )
+        if self.subwords and self.resampled_share:
+            is_drawn = (torch.rand(len(sources)) < self.resampled_share).tolist()
+            choices = zip(sources, self.subwords.resample(_ragged(sources)), is_drawn, strict=True)
+            sources = [sampled if drawn else plain for plain, sampled, drawn in choices]
+        input_ids, mask = _padded(sources, self.padding)
+        labels, _ = _padded(targets, IGNORED_LABEL)
+        return BatchEncoding({"input_ids": input_ids, "attention_mask": mask, "labels": labels})
+
+
+def _ragged(rows: list[np.ndarray]) -> Ragged:
+    return Ragged(np.concatenate(rows), np.cumsum([0, *map(len, rows)]))
+
+
+def _padded(rows: list[np.ndarray], padding: int) -> tuple[torch.Tensor, torch.Tensor]:
+    ids = _ragged(rows)
+    mask = np.arange(ids.lengths.max()) < ids.lengths[:, None]
+    values = np.full(mask.shape, padding)
+    values[mask] = ids.values
+    return torch.from_numpy(values), torch.from_numpy(mask).long()

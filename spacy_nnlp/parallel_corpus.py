@@ -1,0 +1,61 @@
+"""Parallel text for `spacy train` and the commands. A target travels in `doc._.translation`."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import registry
+
+from .components.extensions import extension_key
+from .corpus import Reader, holds_docs, read_docs, required_path
+
+if TYPE_CHECKING:
+    from hf_models.corpora.parallel import Pair
+
+_TARGET = extension_key("translation")
+
+
+def reference_pairs(doc: Doc) -> "list[Pair]":
+    target = doc.user_data.get(_TARGET)
+    return [] if target is None else [{"source": doc.text, "target": target}]
+
+
+def read_pairs(nlp: Language, path: Path, target: Path | None) -> "list[Pair]":
+    from hf_models import InputError, read_parallel
+
+    if target or not holds_docs(path):
+        return read_parallel(path, target, nlp.lang)
+    if pairs := [pair for doc in read_docs(path, nlp) for pair in reference_pairs(doc)]:
+        return pairs
+    raise InputError(f"No Doc in {path} has `_.translation`; save them with store_user_data=True.")
+
+
+@registry.readers("nnlp.ParallelCorpus.v1")
+def parallel_corpus(path: Path | None, target: Path | None = None) -> Reader:
+    """One example a pair, from whatever `nnlp train translator` reads."""
+    source = required_path(path)
+    pairs = lru_cache(maxsize=1)(read_pairs)  # spaCy asks again for each evaluation.
+
+    def read(nlp: Language) -> Iterator[Example]:
+        for pair in pairs(nlp, source, target):
+            example = Example(nlp.tokenizer(pair["source"]), nlp.tokenizer(pair["source"]))
+            example.reference.user_data[_TARGET] = pair["target"]
+            yield example
+
+    return read
+
+
+@registry.misc("nnlp.ParallelSteps.v1")
+def parallel_steps(
+    path: Path | None, target: Path | None, lang: str, epochs: int, pairs: int, tenth: bool = False
+) -> int:
+    """The steps that `epochs` passes take with so many pairs in a batch; as `nnlp.TextSteps.v1`."""
+    nlp = Language()
+    nlp.lang = lang
+    steps = epochs * math.ceil(len(read_pairs(nlp, required_path(path), target)) / pairs)
+    return math.ceil(steps / 10) * (1 if tenth else 10)
