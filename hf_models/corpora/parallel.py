@@ -1,6 +1,8 @@
 """Parallel text: two aligned files, a table or JSON lines."""
 
 import json
+import locale
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypedDict
@@ -16,6 +18,10 @@ _SOURCE_NAMES = "source", "src", "source_text", "input"
 _TARGET_NAMES = "target", "tgt", "trg", "target_text", "translation", "output"
 _ROWS_TO_TELL_DELIMITER = 50
 _MOST_TITLE_ROWS = 2
+_DOUBLED_QUOTE = re.compile(r'(?:^|\t)"[^"\t]*""(?:[^"\t]|"")*"(?:\t|$)')
+
+Places = tuple[int, int]
+"""The source's and the target's, among columns or keys."""
 
 
 class Pair(TypedDict):
@@ -34,25 +40,36 @@ def read_parallel(
         sides = _read_json(path, lang)
     else:
         sides = _read_table(path, suffix, lang)
-    pairs = [Pair(source=one, target=other) for one, other in sides if (one + other).strip()]
+    pairs = [Pair(source=one, target=other) for one, other in sides]
+    while pairs and not (pairs[-1]["source"] + pairs[-1]["target"]).strip():
+        pairs.pop()
     if not pairs:
         raise InputError(f"{path} has no text; give a file with a sentence a line.")
     return pairs
 
 
-def _sides(names: list[str], lang: str | None) -> tuple[int, int] | None:
-    """Which of the names are the source's and the target's, if they say."""
+def _named_sides(names: list[str]) -> Places | None:
     names = [name.lower() for name in names]
-    sources, targets = (
-        [names.index(n) for n in known if n in names] for known in (_SOURCE_NAMES, _TARGET_NAMES)
-    )
-    if sources and targets:
-        return sources[0], targets[0]
-    codes = [name for name in names if name != "id" and len(name.partition("-")[0]) == 2]
-    if len(codes) == 2 and lang and lang.lower() in codes:
-        codes.sort(key=lambda code: code != lang.lower())
-        return names.index(codes[0]), names.index(codes[1])
-    return None
+    sources = [names.index(name) for name in _SOURCE_NAMES if name in names]
+    targets = [names.index(name) for name in _TARGET_NAMES if name in names]
+    return (sources[0], targets[0]) if sources and targets else None
+
+
+def _language(name: str) -> str:
+    """ "de" for "de-DE", "DE" and "German"."""
+    return re.split("[-_.]", locale.normalize(name.lower()))[0]
+
+
+def _sides_by_language(languages: dict[int, str], lang: str | None) -> Places | None:
+    """`languages` are the names at some places. An "id" beside two others is not Indonesian."""
+    codes = {
+        i: _language(n) for i, n in languages.items() if len(languages) == 2 or n.lower() != "id"
+    }
+    own = _language(lang or "")
+    if len(codes) != 2 or own not in codes.values():
+        return None
+    source, target = sorted(codes, key=lambda place: codes[place] != own)
+    return source, target
 
 
 def _read_json(path: str | Path, lang: str | None) -> Iterator[list[str]]:
@@ -65,7 +82,8 @@ def _read_json(path: str | Path, lang: str | None) -> Iterator[list[str]]:
             raise line_error(path, number, "this is not JSON; write an object a line.") from None
         if isinstance(record, dict) and isinstance(record.get("translation"), dict):
             record = record["translation"]
-        places = _sides(list(record), lang) if isinstance(record, dict) else None
+        names = list(record) if isinstance(record, dict) else []
+        places = _named_sides(names) or _sides_by_language(dict(enumerate(names)), lang)
         if places is None:
             remedy = 'name them "source" and "target", or by two languages of which --lang is one'
             raise line_error(path, number, f"the two sides are not named; {remedy}.")
@@ -76,25 +94,51 @@ def _read_json(path: str | Path, lang: str | None) -> Iterator[list[str]]:
 
 
 def _read_table(path: str | Path, suffix: str, lang: str | None) -> Iterator[list[str]]:
-    lines = list(read_lines(path, newline="\n"))
-    delimiters = "\t;," if suffix in _TABLE_SUFFIXES else "\t"
-    delimiter = max(delimiters, key=lambda d: _regularity(lines[:_ROWS_TO_TELL_DELIMITER], d))
-    rows, places, width = split_rows(lines, delimiter), (0, 1), 2
+    rows = _rows([line for line in read_lines(path, newline="\n") if line[1].strip()], suffix)
     if rows and all(len(cells) < 2 for _, cells in rows):
         raise InputError(f"{path} has one column; give its translations as --target FILE.")
-    for index, (_, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
-        if named := _sides(cells, lang):
-            rows, places, width = rows[index + 1 :], named, len(cells)
-            break
-    for number, cells in rows:
+    start, places = _header(path, rows, lang)
+    width = len(rows[start - 1][1]) if start else 2
+    for number, cells in rows[start:]:
         if len(cells) > width:
-            remedy = 'quote the text, or name the columns "source" and "target" in a header'
+            remedy = 'remove the extra separator, or name "source" and "target" in a header'
             raise line_error(path, number, f"{len(cells)} columns are too many; {remedy}.")
         yield [cells[place] if place < len(cells) else "" for place in places]
 
 
+def _header(path: str | Path, rows: list[Row], lang: str | None) -> tuple[int, Places]:
+    """How many rows the header and any title take, and the places that it gives."""
+    top = rows[: _MOST_TITLE_ROWS + 1]
+    for index, (_, cells) in enumerate(top):
+        if places := _named_sides(cells):
+            return index + 1, places
+    # Short words look like language codes, so only the first row with several cells is tried.
+    for index, (number, cells) in enumerate(top):
+        languages = {
+            i: c for i, c in enumerate(cells) if c.lower().replace("-", "_") in locale.locale_alias
+        }
+        if places := _sides_by_language(languages, lang):
+            return index + 1, places
+        if len(languages) == len(cells) > 1:
+            remedy = "give the source's as --lang, or put the header source, target above it"
+            raise line_error(path, number, f"this may be a header of languages; {remedy}.")
+        if len(cells) > 1:
+            break
+    return 0, (0, 1)
+
+
+def _rows(lines: list[tuple[int, str]], suffix: str) -> list[Row]:
+    top = lines[:_ROWS_TO_TELL_DELIMITER]
+    if suffix in _TABLE_SUFFIXES and 2 * sum("\t" in line for _, line in top) < len(top):
+        return split_rows(lines, max(";,", key=lambda delimiter: _regularity(top, delimiter)))
+    # Between tabs, quotes are text, unless a program has doubled some or put them around all.
+    is_quoted = any(_DOUBLED_QUOTE.search(line) for _, line in lines)
+    if is_quoted or all(line[0] == line[-1] == '"' and '"\t"' in line for _, line in lines):
+        return split_rows(lines, "\t")
+    return [(n, [cell.strip() for cell in line.rstrip().split("\t")]) for n, line in lines]
+
+
 def _regularity(lines: list[tuple[int, str]], delimiter: str) -> int:
     """How many rows have the commonest number of cells, if that is several."""
-    rows: list[Row] = split_rows(lines, delimiter)
-    widths = [len(cells) for _, cells in rows if len(cells) > 1]
+    widths = [len(cells) for _, cells in split_rows(lines, delimiter) if len(cells) > 1]
     return max(map(widths.count, widths), default=0)

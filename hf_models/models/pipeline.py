@@ -1,6 +1,6 @@
 """What our transformers pipelines share: a task does the work, on whole batches of texts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -39,6 +39,8 @@ class TaskPipeline(Pipeline):
         options = {**self._forward_params, **self._sanitize_parameters(**parameters)[1]}
         if isinstance(inputs, str):
             return next(self._stream(iter([inputs]), 1, options))
+        if isinstance(inputs, Mapping):
+            raise TypeError(f"{self.task} takes a text or a list of texts, not a dict.")
         size = batch_size or self._batch_size or _TEXTS_IN_BATCH
         results = self._stream(iter(inputs), size, options)
         return list(results) if isinstance(inputs, list | tuple) else results

@@ -9,12 +9,14 @@ _CLOSERS = "\"'”’“»«)\\]」』"
 _END = re.compile(
     rf"(?<![.!?…।؟])[.!?…।؟]++[{_CLOSERS}]*+(?P<gap>\s+)|[。！？]++[」』”）]*+(?P<wide_gap>\s*)"
 )
-_LAST_WORD = re.compile(r"(?<![\w.])[\w.]+$")
-_ABBREVIATIONS = re.compile(
-    r"[^\W\d]|\d\d?|(?:[^\W\d]{1,2}\.)+[^\W\d]{1,2}"  # Initials, ordinals, and the likes of "e.g".
-    r"|mrs?|ms|dr|prof|st|mt|jr|sr|sra|gen|sen|rev|vs|cf|fig|no|nr|hr|fr|ca|bzw|vgl|mme|mlle|ул",
+# Each of these matches up to a full stop that ends no sentence.
+_ABBREVIATION = re.compile(
+    r"(?<![\w.'’])(?:[^\W\d]|(?:[^\W\d]{1,2}\.)+[^\W\d]{1,2}"  # Initials, and the likes of "e.g".
+    r"|mrs?|ms|dr|prof|st|mt|jr|sr|sra|gen|sen|rev|vs|cf|hr|fr|ca|bzw|vgl|mme|mlle|ул"
+    r"|(?:am|im|vom|zu[mr]|ab|bis|seit|de[mnrs]?|die|das|\w?ein\w*|ihre\w?) \d\d?)$",  # Ordinals.
     re.IGNORECASE,
 )
+_BEFORE_NUMBER = re.compile(r"\b(?:no|nr|fig|vol|pp|art|abs)$", re.IGNORECASE)
 _LONGEST_ABBREVIATION = 12
 _PAUSE, _SPACE = re.compile(r"[,;:،]\s+|[，；：、]\s*"), re.compile(r"\s+")
 
@@ -24,25 +26,32 @@ def find_lines(text: str, start: int, end: int) -> list[Span]:
     return [line.span() for line in _LINE.finditer(text, start, end)]
 
 
-def find_sentences(text: str) -> list[Span]:
-    """In doubt, sentences stay together, which harms a translation less than a wrong cut."""
+def find_sentences(text: str, start: int = 0, end: int | None = None) -> list[Span]:
     spans = []
-    for start, end in find_lines(text, 0, len(text)):
-        for mark in _END.finditer(text, start, end):
-            if mark.end() < end and _ends_sentence(text, mark):
-                spans.append((start, mark.start(mark.lastgroup or 0)))
-                start = mark.end()
-        spans.append((start, end))
+    for first, last in find_lines(text, start, len(text) if end is None else end):
+        for mark in _END.finditer(text, first, last):
+            if mark.end() < last and _ends_sentence(text, first, mark):
+                spans.append((first, mark.start(mark.lastgroup or 0)))
+                first = mark.end()
+        spans.append((first, last))
     return spans
 
 
-def _ends_sentence(text: str, mark: re.Match[str]) -> bool:
+def _ends_sentence(text: str, start: int, mark: re.Match[str]) -> bool:
     if mark.lastgroup == "wide_gap":
         return True
-    if text[mark.end()].islower():
+    following, signs = text[mark.end()], mark[0].rstrip()
+    # A small letter goes on with the sentence, unless the writer starts sentences with one.
+    if following.islower() and not (text[start].islower() and len(signs) == 1):
         return False
-    word = _LAST_WORD.search(text, max(mark.start() - _LONGEST_ABBREVIATION, 0), mark.start())
-    return not (mark[0].rstrip() == "." and word and _ABBREVIATIONS.fullmatch(word[0]))
+    if signs != ".":
+        return True
+    before = max(mark.start() - _LONGEST_ABBREVIATION, start), mark.start()
+    return not (
+        _ABBREVIATION.search(text, *before)
+        or (following.isdigit() and _BEFORE_NUMBER.search(text, *before))
+        or (before[0] == start and text[start : mark.start()].isdigit())  # An item of a list.
+    )
 
 
 def halve(text: str, start: int, end: int) -> list[Span]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import torch
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
+from ..errors import InputError
 from ..models.base import Task
 from .checkpoints import last_checkpoint
 from .optimizer import optimizing
@@ -51,6 +52,8 @@ class _Reporter(TrainerCallback):
     def on_log(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         logs = kwargs["logs"]
         self._loss = logs.get("loss", self._loss)
+        if "loss" in logs and not all(p.isfinite().all() for p in kwargs["model"].parameters()):
+            raise InputError("Training diverged, and weights are not numbers; lower learning_rate.")
         scores = {n.removeprefix("eval_"): logs[n] for n in logs if n.startswith("eval_")}
         scores.pop("logprob", None)
         if scores or ("loss" in logs and args.eval_strategy == "no"):

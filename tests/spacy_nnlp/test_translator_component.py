@@ -44,9 +44,9 @@ def test_sentences_get_their_translations(trained_translator):
 
 def test_sentences_that_are_already_set_are_kept(trained_translator):
     nlp = spacy.load(trained_translator)
-    doc = nlp.make_doc(f"{SOURCE[:-1]} {QUESTION}")
+    doc = nlp.make_doc(f"{SOURCE[:-1]} {QUESTION} {SOURCE}")
     doc[5].is_sent_start = True
-    assert [one._.translation for one in nlp(doc).sents][1:] == [ANSWER]
+    assert [one._.translation for one in nlp(doc).sents][1:] == [f"{ANSWER} {TARGET}"]
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
@@ -106,6 +106,15 @@ def test_bad_corpora_are_refused_before_training(nnlp, write, tmp_path, assert_r
     assert not list(tmp_path.glob("out*"))
 
 
+def test_a_run_that_diverges_saves_nothing(nnlp, root, tmp_path):
+    settings = (f"--set={one}" for one in ("learning_rate=1e30", "epochs=3", "encoder_layers=1"))
+    result = nnlp(
+        "train", "translator", root / "sample" / "dev.tsv", "--output", tmp_path / "out", *settings
+    )
+    assert "diverged" in result.stderr
+    assert not (tmp_path / "out").exists()
+
+
 def test_spacy_train(root, tiny_translator, tmp_path):
     overrides = {
         "paths.train": str(root / "sample" / "train.tsv"),
@@ -145,6 +154,8 @@ def test_other_checkpoints(architecture, trained_translator, nnlp, write, tmp_pa
     assert doc._.translation == expected["translation_text"]
     assert doc._.translation_score == pytest.approx(expected["score"], abs=1e-3)
     assert translate("dog")["score"] != expected["score"]
+    pipeline(translate.task, model=str(tmp_path), prefix="Has ").save_pretrained(tmp_path / "has")
+    assert TranslationTask.from_pretrained(tmp_path / "has").prefix == "Has "
     assert "<table>" in nnlp("apply", tmp_path / "saved", write("a", "dog"), "--format=html").stdout
 
 

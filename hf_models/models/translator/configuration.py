@@ -42,8 +42,8 @@ class TranslatorConfig(VersionedConfig):
     regularisation: Annotated[float, Ge(0), Le(1)] = 0
     max_pieces: Annotated[int, Ge(8)] = 256
 
-    longest_source: int = 256
-    """In pieces. A longer sentence is translated in parts."""
+    longest_source: int = 100
+    """In pieces. A longer sentence is translated in parts, since models skip some of it."""
     is_encoder_decoder: bool = True
     pad_token_id: int = 0
     decoder_start_token_id: int = 1

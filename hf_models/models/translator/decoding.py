@@ -36,7 +36,7 @@ class Decoding:
     def rescorer(self) -> LanguageModelTask | None:
         if self.language_model is None or isinstance(self.language_model, LanguageModelTask):
             return self.language_model
-        folder = Path(self.language_model)
+        folder = Path(str(self.language_model))
         folder = folder / "nnlp_lm" if (folder / "nnlp_lm").is_dir() else folder
         if not (folder / "config.json").is_file():
             raise InputError(f"{folder} has no language model; make one with `nnlp train ngram`.")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ...tokenization.sentences import Span, find_lines, find_sentences, halve
+from ...tokenization.sentences import Span, find_sentences, halve
 
 _logger = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def translate_parts(
         (text, line, parts)
         for text, own, sentence_parts in zip(texts, spans, found, strict=True)
         for span, parts in zip(own, sentence_parts, strict=True)
-        for line in find_lines(text, *span)
+        for line in find_sentences(text, *span)
     ]
     unfinished = []
     while waiting:

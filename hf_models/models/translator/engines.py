@@ -28,7 +28,7 @@ class GenerateEngine(Engine):
             found = [one for batch in batches for one in self._generate(batch, how)]
         finally:
             self._model.train(was_training)
-        return [found[start : start + how.count] for start in range(0, len(found), how.count)]
+        return [found[start : start + how.kept] for start in range(0, len(found), how.kept)]
 
     def _generate(self, batch: list[list[int]], how: Search) -> list[Hypothesis]:
         model, (beams, count, penalty) = self._model, how
@@ -88,7 +88,7 @@ class CTranslate2Engine(Engine):
             pending += self._translator.translate_batch(
                 [[self._pieces[number] for number in ids] for ids in batch],
                 beam_size=how.beams,
-                num_hypotheses=how.count,
+                num_hypotheses=how.kept,
                 length_penalty=how.length_penalty,
                 max_input_length=0,
                 max_decoding_length=min(output_limit(len(batch[0])), self._positions - 1),

@@ -35,12 +35,14 @@ def heat_maps(task: TranslationTask, texts: list[str], **options: Any) -> Iterat
 
 def _cross_attentions(model: Any, source: torch.Tensor, labels: torch.Tensor) -> Any:
     # transformers' fused attention does not give its weights.
-    usual = model.config._attn_implementation
+    usual, was_training = model.config._attn_implementation, model.training
     try:
+        model.eval()
         if usual != "eager":
             model.set_attn_implementation("eager")
         with torch.no_grad():
             return model(source, labels=labels, output_attentions=True).cross_attentions
     finally:
+        model.train(was_training)
         if usual != "eager":
             model.set_attn_implementation(usual)

@@ -106,6 +106,8 @@ class TranslatorForSeq2SeqLM(PreTrainedModel, GenerationMixin):
                 )
                 return Seq2SeqLMOutput(loss=loss / count)
 
+        if decoder_input_ids is None:
+            raise ValueError("Give labels or decoder_input_ids; to translate, call generate.")
         if encoder_outputs is None:
             encoder_outputs = self.encoder(input_ids, attention_mask, output_attentions)
         if use_cache and cache is None:

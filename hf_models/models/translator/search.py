@@ -17,8 +17,8 @@ class Hypothesis(NamedTuple):
 
 class Search(NamedTuple):
     beams: int
-    count: int
-    """Of the hypotheses to return."""
+    kept: int
+    """How many hypotheses to return."""
     length_penalty: float
 
 

@@ -31,6 +31,8 @@ def as_json(shape):
             "a.tsv",
             ["id\tde\ten", *(f"{i}\t{p['target']}\t{p['source']}" for i, p in enumerate(PAIRS))],
         ),
+        ("a.tsv", ["German\ten-US", *(f"{p['target']}\t{p['source']}" for p in PAIRS)]),
+        ("a.tsv", [CSV[0].replace('";"', '"\t"'), *ROWS[1:]]),
         ("a.csv", CSV),
         ("a.csv", ["A title; with a note", "src;tgt", ";", *CSV]),
         ("a.jsonl", as_json(lambda source, target: {"target": target or None, "source": source})),
@@ -41,6 +43,19 @@ def as_json(shape):
 def test_files_as_people_save_them(name, lines, start, end, tmp_path):
     (tmp_path / name).write_bytes((start + end.join(lines)).encode())
     assert read_parallel(tmp_path / name, lang="en") == PAIRS
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Hello, Tom.", "Hallo Tom."], ["Yes, sir.", ""], ["No, sir.", "Nein."]],
+        [["el", "the"], ["la", "the"], ["es", "is"]],
+        [['"Go."', "„Geh.“"], ['"A', 'B"']],
+    ],
+)
+def test_text_that_looks_like_layout(rows, tmp_path):
+    (tmp_path / "a.tsv").write_text("\n".join(map("\t".join, rows)), encoding="utf-8")
+    assert [list(pair.values()) for pair in read_parallel(tmp_path / "a.tsv", lang="es")] == rows
 
 
 def test_aligned_files(tmp_path):
@@ -60,6 +75,7 @@ def test_a_first_row_without_a_target_is_not_taken_for_a_title(tmp_path):
         ("a.en", "One, two\nThree", "--target"),
         ("a.tsv", "a\tb\nc\td\te", "line 2: 3 columns"),
         ("a.tsv", "\n", "no text"),
+        ("a.tsv", "de\tfr\na\tb", "header of languages"),
         ("a.jsonl", '{"source": "a", "target": "b"}\n{', "line 2: this is not JSON"),
         ("a.jsonl", '{"de": "a", "fr": "b"}', "--lang"),
         ("a.jsonl", '{"source": 1, "target": "b"}', "no string"),

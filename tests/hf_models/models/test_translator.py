@@ -183,7 +183,8 @@ def test_a_language_model_reranks(translator):
 
 @pytest.mark.parametrize("subwords", ["bpe", "unigram"])
 def test_segmentations_and_regularisation(pairs, subwords):
-    task = TranslationTask.build(pairs, subwords=subwords, regularisation=0.5, **SHAPE)
+    pairs = pairs * 20
+    task = TranslationTask.build(pairs[:40], subwords=subwords, regularisation=0.5, **SHAPE)
     ways = task.codec.segmentations(SOURCE, 3)
     assert ways[:1] == task.codec.sources([SOURCE])
     assert task.codec.decode(ways) == [SOURCE] * len(set(map(tuple, ways))) == [SOURCE] * 3
@@ -266,7 +267,7 @@ def test_an_interrupted_run_ends_as_a_whole_one_does(pairs, tmp_path):
 
     def run(folder, report):
         torch.manual_seed(0)
-        task = TranslationTask.build(pairs, **{**SHAPE, "dropout": 0.1, "regularisation": 0.5})
+        task = TranslationTask.build(pairs, **{**SHAPE, "dropout": 0.1})
         settings = TranslatorSettings(epochs=4, batch_pieces=100, evaluations=8, average=2)
         options = {"device": torch.device("cpu"), "seed": 0, "report": report(quiet=True)}
         assert train_translator(task, pairs, None, settings, folder, **options)

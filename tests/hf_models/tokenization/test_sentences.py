@@ -13,6 +13,8 @@ texts = st.text(' \n.?,。"aA1\u2028', max_size=30)
         ["Dogs bark.", "Do cats?", '"No!"', "Well..."],
         ["Dr. J. Smith left the U.S. Army.", "It cost 3.50, i.e. little."],
         ["Am 3. Mai kam z.B. Anna.", "Sie rief „Halt!“ und ging."],
+        ["He said no.", "She wears 12.", "See No. 5.", "I can't.", "3. Go."],
+        ["men sit.", "a dog runs, e.g. here.", "why?"],
         ["猫在睡觉。", "狗呢？"],
     ],
 )
