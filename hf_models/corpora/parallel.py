@@ -73,7 +73,7 @@ def _sides_by_language(languages: dict[int, str], lang: str | None) -> Places | 
 
 
 def _read_json(path: str | Path, lang: str | None) -> Iterator[list[str]]:
-    for number, line in read_lines(path, newline="\n"):
+    for number, line in read_lines(path):
         if not line.strip():
             continue
         try:
@@ -94,7 +94,7 @@ def _read_json(path: str | Path, lang: str | None) -> Iterator[list[str]]:
 
 
 def _read_table(path: str | Path, suffix: str, lang: str | None) -> Iterator[list[str]]:
-    rows = _rows([line for line in read_lines(path, newline="\n") if line[1].strip()], suffix)
+    rows = _rows([line for line in read_lines(path) if line[1].strip()], suffix)
     if rows and all(len(cells) < 2 for _, cells in rows):
         raise InputError(f"{path} has one column; give its translations as --target FILE.")
     start, places = _header(path, rows, lang)
