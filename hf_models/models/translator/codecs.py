@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from tokenizers.processors import TemplateProcessing
+
 from ...errors import InputError
-from ...tokenization.subwords import Subwords, Unigram
+from ...tokenization.subwords import SUBWORD_KINDS, Subwords, Unigram
+from .configuration import TranslatorConfig
 
 _SAMPLES_FOR_EACH_SEGMENTATION = 4
 _BREAKING_SPACE = re.compile(r"[^\S\xa0\u202f]+")
@@ -19,6 +22,15 @@ def clean_source(text: str) -> str:
 def clean_target(text: str) -> str:
     """No-break spaces stay, as part of a language's spelling."""
     return _BREAKING_SPACE.sub(" ", unicodedata.normalize("NFC", text)).strip()
+
+
+def learn_tokenizer(texts: Iterable[str], config: TranslatorConfig) -> Any:
+    """Joint subwords, which put the end of sentence after each text."""
+    settings = {"vocab_size": config.vocab_size, "transliterate": config.transliterate}
+    tokenizer = SUBWORD_KINDS[config.subwords].train(texts, **settings).tokenizer
+    end = tokenizer.eos_token, tokenizer.eos_token_id
+    tokenizer.backend_tokenizer.post_processor = TemplateProcessing(f"$A {end[0]}", None, [end])
+    return tokenizer
 
 
 class Codec:

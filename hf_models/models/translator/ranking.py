@@ -16,12 +16,10 @@ def rank_translations(
     owners, inputs = [], []
     for index, (source, ids) in enumerate(zip(sources, codec.sources(sources), strict=True)):
         if len(ids) <= longest or len(texts[index]) == 1:
-            ways = (
-                codec.segmentations(source, options.segmentations)[1:]
-                if options.segmentations > 1
-                else []
-            )
-            ways = [ids, *(way for way in ways if len(way) <= longest)]
+            ways = [ids]
+            if options.segmentations > 1:
+                others = codec.segmentations(source, options.segmentations)[1:]
+                ways += (way for way in others if len(way) <= longest)
             owners += [index] * len(ways)
             inputs += ways
 

@@ -10,7 +10,6 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from tokenizers.processors import TemplateProcessing
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, TokenizersBackend
 
 from ...corpora.parallel import Pair, read_parallel
@@ -19,10 +18,9 @@ from ...errors import InputError
 from ...ragged import Ragged
 from ...settings import check_settings
 from ...tokenization.sentences import Span
-from ...tokenization.subwords import SUBWORD_KINDS
 from ..base import Task, load_whole
 from ..threads import usable_threads
-from .codecs import Codec, SubwordCodec, clean_source, clean_target
+from .codecs import Codec, SubwordCodec, clean_source, clean_target, learn_tokenizer
 from .configuration import TranslatorConfig, suited_dropout
 from .decoding import Decoding
 from .documents import Part, describe, translate_parts
@@ -50,8 +48,8 @@ class TranslationTask(Task):
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         super().__init__(model, tokenizer)
-        self.is_ours = isinstance(model, TranslatorForSeq2SeqLM)
-        self.codec = (SubwordCodec if self.is_ours else Codec)(tokenizer)
+        is_ours = isinstance(model, TranslatorForSeq2SeqLM)
+        self.codec = (SubwordCodec if is_ours else Codec)(tokenizer)
         self._converted: tuple[object, Engine] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -98,17 +96,7 @@ class TranslationTask(Task):
         whole = [pair for pair in sides if all(pair)]
         if not whole:
             raise InputError("No pair has both a source and a target; check the corpus.")
-        tokenizer = (
-            SUBWORD_KINDS[config.subwords]
-            .train(
-                (text for pair in whole for text in pair),
-                vocab_size=config.vocab_size,
-                transliterate=config.transliterate,
-            )
-            .tokenizer
-        )
-        end = tokenizer.eos_token, tokenizer.eos_token_id
-        tokenizer.backend_tokenizer.post_processor = TemplateProcessing(f"$A {end[0]}", None, [end])
+        tokenizer = learn_tokenizer((text for pair in whole for text in pair), config)
         config.vocab_size = len(tokenizer)
         task = cls(TranslatorForSeq2SeqLM(config), tokenizer)
 
