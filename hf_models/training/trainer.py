@@ -52,7 +52,7 @@ class _Reporter(TrainerCallback):
     def on_log(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         logs = kwargs["logs"]
         self._loss = logs.get("loss", self._loss)
-        if "loss" in logs and not all(p.isfinite().all() for p in kwargs["model"].parameters()):
+        if "loss" in logs and any(p.isnan().any() for p in kwargs["model"].parameters()):
             raise InputError("Training diverged, and weights are not numbers; lower learning_rate.")
         scores = {n.removeprefix("eval_"): logs[n] for n in logs if n.startswith("eval_")}
         scores.pop("logprob", None)
