@@ -15,7 +15,7 @@ class Ragged:
     """Sequence i is values[bounds[i] : bounds[i + 1]]."""
 
     @classmethod
-    def of(cls, sequences: Sequence[Sequence[int]]) -> Self:
+    def of(cls, sequences: Sequence[Sequence[int] | np.ndarray]) -> Self:
         bounds = np.cumsum([0, *map(len, sequences)])
         return cls(np.fromiter(chain.from_iterable(sequences), np.int32, bounds[-1]), bounds)
 

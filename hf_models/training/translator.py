@@ -27,10 +27,10 @@ _SMALLEST_BATCH, _LARGEST_BATCH = 200, 16_000
 
 @dataclass(frozen=True)
 class TranslatorSettings(TrainingSettings):
-    """The settings are described in docs/translator.md. Zero means "suit the corpus"."""
+    """The settings are described in docs/translator-training.md. Zero suits the corpus."""
 
     optimizer: Literal["muon", "adamw"] = "muon"  # type: ignore[assignment]
-    batch_words: int = 0
+    batch_words: int = 0  # With no constraint, it is no setting.
     batch_pieces: Count = 0
     evaluations: Positive = 15
     average: Positive = 3

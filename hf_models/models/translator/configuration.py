@@ -1,4 +1,4 @@
-"""The translator's settings, which are described in docs/translator.md."""
+"""The translator's settings, which are described in docs/translator-training.md."""
 
 from typing import Annotated, Any, Literal
 

@@ -42,19 +42,17 @@ class TranslationCollator:
         )
         if self.subwords and self.resampled_share:
             is_drawn = (torch.rand(len(sources)) < self.resampled_share).tolist()
-            choices = zip(sources, self.subwords.resample(_ragged(sources)), is_drawn, strict=True)
+            choices = zip(
+                sources, self.subwords.resample(Ragged.of(sources)), is_drawn, strict=True
+            )
             sources = [sampled if drawn else plain for plain, sampled, drawn in choices]
         input_ids, mask = _padded(sources, self.padding)
         labels, _ = _padded(targets, IGNORED_LABEL)
         return BatchEncoding({"input_ids": input_ids, "attention_mask": mask, "labels": labels})
 
 
-def _ragged(rows: list[np.ndarray]) -> Ragged:
-    return Ragged(np.concatenate(rows), np.cumsum([0, *map(len, rows)]))
-
-
 def _padded(rows: list[np.ndarray], padding: int) -> tuple[torch.Tensor, torch.Tensor]:
-    ids = _ragged(rows)
+    ids = Ragged.of(rows)
     mask = np.arange(ids.lengths.max()) < ids.lengths[:, None]
     values = np.full(mask.shape, padding)
     values[mask] = ids.values
