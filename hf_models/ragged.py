@@ -37,6 +37,11 @@ class Ragged:
     def lengths(self) -> np.ndarray:
         return np.diff(self.bounds)
 
+    @property
+    def ranges(self) -> np.ndarray:
+        """[sequences, 2]: where each starts and ends."""
+        return np.stack([self.bounds[:-1], self.bounds[1:]], axis=1)
+
     def take(self, indices: np.ndarray) -> Self:
         starts = self.bounds[indices]
         lengths = self.bounds[indices + 1] - starts

@@ -2,7 +2,7 @@
 
 from .errors import InputError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 def check_format_version(version: int) -> None:

@@ -50,6 +50,48 @@ def translator(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
     return _wrap("translator", settings)
 
 
+@registry.architectures("nnlp.Elmo.v1")
+def elmo(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """`settings` are fields of `ElmoConfig`. They apply when a new model is initialized."""
+    return _wrap("elmo", settings)
+
+
+@registry.architectures("nnlp.Cove.v1")
+def cove(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """`settings` are fields of `CoveConfig`. They apply when a new model is initialized."""
+    return _wrap("cove", settings)
+
+
+@registry.architectures("nnlp.Bert.v1")
+def bert(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """`settings` are those of `nnlp train bert`. They apply when a new model is initialized."""
+    return _wrap("bert", settings)
+
+
+@registry.architectures("nnlp.Xlm.v1")
+def xlm(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """`settings` are those of `nnlp train xlm`. They apply when a new model is initialized."""
+    return _wrap("xlm", settings)
+
+
+@registry.architectures("nnlp.Textcat.v1")
+def textcat(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """`settings` are fields of `TextcatConfig`. They apply when a new model is initialized."""
+    return _wrap("textcat", settings)
+
+
+@registry.architectures("nnlp.Qa.v1")
+def qa(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """`settings` are `encoder` and `tuning`. They apply when a new model is initialized."""
+    return _wrap("qa", settings)
+
+
+@registry.architectures("nnlp.Encoder.v1")
+def encoder(settings: dict[str, Any] | None = None) -> Model[Any, Any]:
+    """Any pretrained encoder, as it is. The one setting, `encoder`, names it."""
+    return _wrap(None, settings)
+
+
 @registry.architectures("nnlp.CharBiLSTM.v1")
 def char_bilstm(
     width: int = 192, settings: dict[str, Any] | None = None
@@ -60,10 +102,13 @@ def char_bilstm(
     return build_tok2vec(width, settings or {})
 
 
-def _wrap(kind: str, settings: dict[str, Any] | None) -> Model[Any, Any]:
+def _wrap(kind: str | None, settings: dict[str, Any] | None) -> Model[Any, Any]:
     # Listing the registry imports this file, and must not pay for transformers.
+    from hf_models import EncoderTask
     from hf_models.models import KINDS
 
-    from .shim import wrap_task
+    from .encoder_shim import DocShim
+    from .shim import TaskShim, wrap_task
 
-    return wrap_task(KINDS[kind].task, settings or {})
+    task: Any = KINDS[kind].task if kind else EncoderTask
+    return wrap_task(task, settings or {}, DocShim if issubclass(task, EncoderTask) else TaskShim)

@@ -79,7 +79,7 @@ def holds_docs(path: Path) -> bool:
 def is_labelled(path: Path) -> bool:
     """Whether its name is that of a corpus for the tagger or the entity recogniser."""
     from hf_models.corpora.iob import IOB_SUFFIXES
-    from hf_models.corpora.offsets import JSON_SUFFIXES
+    from hf_models.corpora.json_lines import JSON_SUFFIXES
     from hf_models.corpora.text import format_suffix
 
     if path.is_dir():

@@ -8,12 +8,16 @@ from spacy.pipeline import Pipe, TrainablePipe
 from thinc.api import Model
 
 _LABELLING_DEFAULTS = {"device": "auto", "precision": None, "n_best": 0}
+_HUB_DEFAULTS = {"device": "auto", "precision": None}
 SETTINGS: dict[str, dict[str, Any]] = {
     "nnlp_tagger": _LABELLING_DEFAULTS,
     "nnlp_ner": _LABELLING_DEFAULTS,
     "nnlp_vectors": {"device": "auto", "pooling": None},
     "nnlp_lm": {"device": "auto"},
     "nnlp_pieces": {},
+    "nnlp_encoder": _HUB_DEFAULTS,
+    "nnlp_textcat": _HUB_DEFAULTS,
+    "nnlp_qa": _HUB_DEFAULTS,
     "nnlp_translator": {
         "device": "auto",
         "n_best": 0,
@@ -148,3 +152,45 @@ def make_translator(
     }
     running = {"device": device, "engine": engine, "precision": precision}
     return TranslatorPipe(nlp.vocab, model, name, scorer, **search, **ranking, **running)
+
+
+@Language.factory(
+    "nnlp_encoder",
+    assigns=["doc.tensor"],
+    default_config={"model": {"@architectures": "nnlp.Encoder.v1"}, **SETTINGS["nnlp_encoder"]},
+    default_score_weights={"perplexity": None},
+)
+def make_encoder(
+    nlp: Language, name: str, model: Model[Any, Any], device: str, precision: str | None
+) -> TrainablePipe:
+    from .components.encoder import EncoderPipe
+
+    return EncoderPipe(nlp.vocab, model, name, device=device, precision=precision)
+
+
+@Language.factory(
+    "nnlp_textcat",
+    assigns=["doc.cats"],
+    default_config={"model": {"@architectures": "nnlp.Textcat.v1"}, **SETTINGS["nnlp_textcat"]},
+    default_score_weights={"cats_accuracy": 1.0, "cats_macro_f": 0.0},
+)
+def make_textcat(
+    nlp: Language, name: str, model: Model[Any, Any], device: str, precision: str | None
+) -> TrainablePipe:
+    from .components.textcat import TextcatPipe
+
+    return TextcatPipe(nlp.vocab, model, name, device=device, precision=precision)
+
+
+@Language.factory(
+    "nnlp_qa",
+    assigns=["doc._.answer"],
+    default_config={"model": {"@architectures": "nnlp.Qa.v1"}, **SETTINGS["nnlp_qa"]},
+    default_score_weights={"answer_f1": 1.0, "exact_match": 0.0},
+)
+def make_qa(
+    nlp: Language, name: str, model: Model[Any, Any], device: str, precision: str | None
+) -> TrainablePipe:
+    from .components.qa import QaPipe
+
+    return QaPipe(nlp.vocab, model, name, device=device, precision=precision)

@@ -11,6 +11,7 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
+from hf_models.layers.packed import set_precision
 from hf_models.models.base import Task, choose_device
 
 from .corpus import read_records
@@ -23,6 +24,14 @@ class TaskPipe(TrainablePipe):
 
     On disk the component is an ordinary `save_pretrained` folder.
     """
+
+    takes_precision = False
+    """Whether its `precision` setting is that of the network's layers."""
+
+    @property
+    def takes_target(self) -> bool:
+        """Whether its corpora may have a second file of translations."""
+        return False
 
     def __init__(self, vocab: Vocab, model: Model[Any, Any], name: str, **cfg: Any) -> None:
         super().__init__(vocab, model, name, **cfg)
@@ -49,6 +58,9 @@ class TaskPipe(TrainablePipe):
     def prepare(self, task: Task) -> None:
         """Set up a task that was just built or loaded."""
         task.model.to(choose_device(self.cfg["device"]))
+        if self.takes_precision:
+            usual = getattr(task.model.config, "precision", "auto")
+            set_precision(task.model, self.cfg["precision"] or usual)
 
     def from_pretrained(self, name_or_path: str | Path, **options: Any) -> Self:
         """Take the model in a `save_pretrained` folder or a Hub repository."""

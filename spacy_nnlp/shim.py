@@ -54,7 +54,8 @@ class TaskShim(TorchShim):
         if not (features := list(task.training_set(inputs))):
             return 0.0, lambda scale: inputs
         batch = task.collator(features).to(task.model.device)
-        loss = task.model.train()(**batch, num_items_in_batch=1).loss
+        task.model.train()
+        loss = task.summed_loss(batch)
         task.model.eval()
 
         def backprop(scale: float) -> Sequence[Any]:
@@ -92,9 +93,11 @@ class TaskShim(TorchShim):
         return self
 
 
-def wrap_task(task_class: type[Task], settings: dict[str, Any]) -> Model[Any, Any]:
-    shim = TaskShim(task_class, settings)
-    return Model(task_class.config_class.model_type, call_shim, shims=[shim])
+def wrap_task(
+    task_class: type[Task], settings: dict[str, Any], shim_class: type[TaskShim] = TaskShim
+) -> Model[Any, Any]:
+    shim = shim_class(task_class, settings)
+    return Model(task_class.__name__, call_shim, shims=[shim])
 
 
 @contextmanager

@@ -26,6 +26,20 @@ def words_of(text: Doc | Span) -> list[str]:
     return [token.text for token in text if not token.is_space]
 
 
+def sentences_of(doc: Doc) -> list[list[str]]:
+    """A sentence ends where the Doc says so, and at each line break."""
+    from hf_models.models.language.task import LINE_BREAK
+
+    sentences: list[list[str]] = [[]]
+    for token in doc:
+        text, is_space = token.text, token.is_space
+        if token.is_sent_start or (is_space and LINE_BREAK.search(text)):
+            sentences.append([])
+        if not is_space:
+            sentences[-1].append(text)
+    return list(filter(None, sentences))
+
+
 def read_parts(nlp: Language, paths: Iterable[Path]) -> "Iterator[Part]":
     from hf_models.corpora.plain import Part, corpus_files, read_plain
 

@@ -15,7 +15,8 @@ from thinc.types import Floats2d
 from hf_models import InputError
 from hf_models.models.labelling.configuration import EncoderConfig
 from hf_models.models.labelling.encoder import SpellingEncoder
-from hf_models.models.labelling.prediction import predict_in_threads, whole_batches
+from hf_models.models.labelling.prediction import whole_batches
+from hf_models.models.threads import predict_in_threads
 from hf_models.settings import check_settings
 
 from .torch_shim import TorchShim, call_shim, no_gradient

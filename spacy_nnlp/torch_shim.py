@@ -26,7 +26,8 @@ class TorchShim(Shim):
         if self._optimizer is None:
             self._optimizer = make_optimizer(name, module)
         for group in self._optimizer.param_groups:
-            group.update(lr=optimizer.learn_rate, weight_decay=optimizer.L2, eps=optimizer.eps)
+            rate = optimizer.learn_rate * group.get("rate_share", 1)
+            group.update(lr=rate, weight_decay=optimizer.L2, eps=optimizer.eps)
             if "betas" in group:
                 group.update(betas=(optimizer.b1, optimizer.b2))
         for parameter in module.parameters():

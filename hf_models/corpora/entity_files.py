@@ -5,7 +5,8 @@ from pathlib import Path
 from ..errors import InputError
 from .entity_records import EntitySentence
 from .iob import read_iob
-from .offsets import JSON_SUFFIXES, read_offsets
+from .json_lines import JSON_SUFFIXES
+from .offsets import read_offsets
 from .text import WordSpans, format_suffix
 
 

@@ -1,6 +1,5 @@
 """JSONL with a text and its entities' character offsets on each line."""
 
-import json
 import logging
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -10,9 +9,9 @@ from typing import Any
 
 from ..entities import Entity, iob2_tags, paragraph_starts, sealed
 from .entity_records import EntitySentence
-from .text import WordSpans, line_error, read_lines
+from .json_lines import checked_text, read_json_lines
+from .text import WordSpans, line_error
 
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 # As spaCy, Prodigy, doccano, Label Studio and `nnlp apply` name them.
 _LIST_KEYS = ("entities", "ents", "spans", "label", "labels")
 _FIELD_KEYS = (
@@ -53,28 +52,18 @@ def read_offsets(path: str | Path, word_spans: WordSpans) -> list[EntitySentence
 
 def read_texts(path: str | Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each line's number, and its object, which has a "text"."""
-    for number, line in read_lines(path):
-        if content := line.lstrip("\ufeff").strip():
-            try:
-                yield number, _parse_record(content)
-            except ValueError as error:
-                raise line_error(path, number, str(error)) from None
+    return read_json_lines(path, _parse_record, _EXAMPLE)
 
 
-def _parse_record(line: str) -> dict[str, Any]:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "too deep or too large")
-        raise ValueError(f"this is not JSON ({cause}); write each line as {_EXAMPLE}.") from None
+def _parse_record(record: Any) -> dict[str, Any]:
     match record:
         case [str(text), dict(annotations)]:
             record = {**annotations, "text": text}
         case dict():
             record = {key.lower(): value for key, value in record.items()}
-    if not isinstance(record, dict) or not isinstance(record.get("text"), str):
-        raise ValueError(f'there is no "text"; write each line as {_EXAMPLE}.')
-    record["text"].encode()  # Half a surrogate pair is valid JSON, but no text.
+        case _:
+            record = {}
+    checked_text(record.get("text"), "text", _EXAMPLE)
     return dict(record)
 
 

@@ -1,24 +1,22 @@
 """Parallel text: two aligned files, a table or JSON lines."""
 
-import json
 import locale
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict
 
 from ..errors import InputError
-from .offsets import JSON_SUFFIXES
+from .json_lines import JSON_SUFFIXES, read_json_lines
 from .segments import read_aligned
-from .tables import Row, split_rows
+from .tables import TABLE_SUFFIXES, Row, read_table
 from .text import format_suffix, line_error, read_lines
 
-_TABLE_SUFFIXES = ".tsv", ".csv", ".tab"
 _SOURCE_NAMES = "source", "src", "source_text", "input"
 _TARGET_NAMES = "target", "tgt", "trg", "target_text", "translation", "output"
-_ROWS_TO_TELL_DELIMITER = 50
 _MOST_TITLE_ROWS = 2
-_DOUBLED_QUOTE = re.compile(r'(?:^|\t)"[^"\t]*""(?:[^"\t]|"")*"(?:\t|$)')
+_EXAMPLE = '{"source": "A dog.", "target": "Ein Hund."}'
 
 Places = tuple[int, int]
 """The source's and the target's, among columns or keys."""
@@ -33,19 +31,27 @@ def read_parallel(
     path: str | Path, target: str | Path | None = None, lang: str | None = None
 ) -> list[Pair]:
     """Empty sides are kept. `lang` picks the source where the sides are named by language."""
-    suffix = format_suffix(path)
     if target is not None:
         sides: Any = zip(*read_aligned(path, target), strict=True)
-    elif suffix in JSON_SUFFIXES:
-        sides = _read_json(path, lang)
+    elif format_suffix(path) in JSON_SUFFIXES:
+        sides = (one for _, one in read_json_lines(path, partial(_json_sides, lang), _EXAMPLE))
     else:
-        sides = _read_table(path, suffix, lang)
+        sides = _read_table(path, lang)
     pairs = [Pair(source=one, target=other) for one, other in sides]
     while pairs and not (pairs[-1]["source"] + pairs[-1]["target"]).strip():
         pairs.pop()
     if not pairs:
         raise InputError(f"{path} has no text; give a file with a sentence a line.")
     return pairs
+
+
+def holds_pairs(path: str | Path) -> bool:
+    """Whether a file is a table, or has JSON lines with no "text"."""
+    suffix = format_suffix(path)
+    if suffix in JSON_SUFFIXES:
+        first = next((line for _, line in read_lines(path) if line.strip()), "")
+        return '"text"' not in first.lower()
+    return suffix in TABLE_SUFFIXES
 
 
 def _named_sides(names: list[str]) -> Places | None:
@@ -72,29 +78,22 @@ def _sides_by_language(languages: dict[int, str], lang: str | None) -> Places | 
     return source, target
 
 
-def _read_json(path: str | Path, lang: str | None) -> Iterator[list[str]]:
-    for number, line in read_lines(path):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            raise line_error(path, number, "this is not JSON; write an object a line.") from None
-        if isinstance(record, dict) and isinstance(record.get("translation"), dict):
-            record = record["translation"]
-        names = list(record) if isinstance(record, dict) else []
-        places = _named_sides(names) or _sides_by_language(dict(enumerate(names)), lang)
-        if places is None:
-            remedy = 'name them "source" and "target", or by two languages of which --lang is one'
-            raise line_error(path, number, f"the two sides are not named; {remedy}.")
-        texts = [list(record.values())[place] for place in places]
-        if not all(isinstance(text, str | None) for text in texts):
-            raise line_error(path, number, "a side is no string; put its text in quotes.")
-        yield [text or "" for text in texts]
+def _json_sides(lang: str | None, record: Any) -> list[str]:
+    if isinstance(record, dict) and isinstance(record.get("translation"), dict):
+        record = record["translation"]
+    names = list(record) if isinstance(record, dict) else []
+    places = _named_sides(names) or _sides_by_language(dict(enumerate(names)), lang)
+    if places is None:
+        remedy = 'name them "source" and "target", or by two languages of which --lang is one'
+        raise ValueError(f"the two sides are not named; {remedy}.")
+    texts = [list(record.values())[place] for place in places]
+    if not all(isinstance(text, str | None) for text in texts):
+        raise ValueError("a side is no string; put its text in quotes.")
+    return [text or "" for text in texts]
 
 
-def _read_table(path: str | Path, suffix: str, lang: str | None) -> Iterator[list[str]]:
-    rows = _rows([line for line in read_lines(path) if line[1].strip()], suffix)
+def _read_table(path: str | Path, lang: str | None) -> Iterator[list[str]]:
+    rows = read_table(path)
     if rows and all(len(cells) < 2 for _, cells in rows):
         raise InputError(f"{path} has one column; give its translations as --target FILE.")
     start, places = _header(path, rows, lang)
@@ -125,20 +124,3 @@ def _header(path: str | Path, rows: list[Row], lang: str | None) -> tuple[int, P
         if len(cells) > 1:
             break
     return 0, (0, 1)
-
-
-def _rows(lines: list[tuple[int, str]], suffix: str) -> list[Row]:
-    top = lines[:_ROWS_TO_TELL_DELIMITER]
-    if suffix in _TABLE_SUFFIXES and 2 * sum("\t" in line for _, line in top) < len(top):
-        return split_rows(lines, max(";,", key=lambda delimiter: _regularity(top, delimiter)))
-    # Between tabs, quotes are text, unless a program has doubled some or put them around all.
-    is_quoted = any(_DOUBLED_QUOTE.search(line) for _, line in lines)
-    if is_quoted or all(line[0] == line[-1] == '"' and '"\t"' in line for _, line in lines):
-        return split_rows(lines, "\t")
-    return [(n, [cell.strip() for cell in line.rstrip().split("\t")]) for n, line in lines]
-
-
-def _regularity(lines: list[tuple[int, str]], delimiter: str) -> int:
-    """How many rows have the commonest number of cells, if that is several."""
-    widths = [len(cells) for _, cells in split_rows(lines, delimiter) if len(cells) > 1]
-    return max(map(widths.count, widths), default=0)

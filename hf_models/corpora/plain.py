@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ..errors import InputError
 from .conllu import read_blocks
 from .iob import IOB_SUFFIXES, read_iob
-from .offsets import JSON_SUFFIXES, read_texts
+from .json_lines import JSON_SUFFIXES
+from .offsets import read_texts
 from .text import STANDARD_INPUT, format_suffix, read_passages
 
 _PASSAGE_CHARACTERS = 20_000

@@ -1,20 +1,52 @@
 """Lines as rows of cells."""
 
 import csv
+import re
 from collections.abc import Sequence
+from pathlib import Path
+
+from .text import MAX_LINE_LENGTH, format_suffix, read_lines
 
 DELIMITERS = "\t;, "
-_MOST_LINES_IN_ROW = 20
+TABLE_SUFFIXES = ".tsv", ".csv", ".tab"
+_MOST_LINES_IN_ROW, _MOST_LINES_IN_LONG_ROW = 20, 10_000
+_ROWS_TO_TELL_DELIMITER = 50
+_DOUBLED_QUOTE = re.compile(r'(?:^|\t)"[^"\t]*""(?:[^"\t]|"")*"(?:\t|$)')
 
 Row = tuple[int, list[str]]
 """A line's number and its cells."""
 
 
-def split_rows(lines: Sequence[tuple[int, str]], delimiter: str) -> list[Row]:
+def read_table(path: str | Path, long_cells: bool = False) -> list[Row]:
+    """Between tabs, commas or semicolons. With `long_cells`, a cell may be a whole document."""
+    every = list(read_lines(path))
+    lines = [line for line in every if line[1].strip()]
+    top = lines[:_ROWS_TO_TELL_DELIMITER]
+    if format_suffix(path) in TABLE_SUFFIXES and 2 * sum("\t" in t for _, t in top) < len(top):
+        most = _MOST_LINES_IN_LONG_ROW if long_cells else _MOST_LINES_IN_ROW
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+        delimiter = max(";,", key=lambda delimiter: _regularity(top, delimiter))
+        return split_rows(every if long_cells else lines, delimiter, most)
+    # Between tabs, quotes are text, unless a program has doubled some or put them around all.
+    is_quoted = any(_DOUBLED_QUOTE.search(line) for _, line in lines)
+    if is_quoted or all(line[0] == line[-1] == '"' and '"\t"' in line for _, line in lines):
+        return split_rows(lines, "\t")
+    return [(n, [cell.strip() for cell in line.rstrip().split("\t")]) for n, line in lines]
+
+
+def _regularity(lines: list[tuple[int, str]], delimiter: str) -> int:
+    """How many rows have the commonest number of cells, if that is several."""
+    widths = [len(cells) for _, cells in split_rows(lines, delimiter) if len(cells) > 1]
+    return max(map(widths.count, widths), default=0)
+
+
+def split_rows(
+    lines: Sequence[tuple[int, str]], delimiter: str, most_lines: int = _MOST_LINES_IN_ROW
+) -> list[Row]:
     """Cells are trimmed, and empty rows and empty last cells are left out."""
     rows, done = [], 0
     while done < len(lines):
-        cells, used = _cells(lines[done : done + _MOST_LINES_IN_ROW], delimiter)
+        cells, used = _cells(lines, range(done, min(done + most_lines, len(lines))), delimiter)
         cells = [cell.strip() for cell in cells]
         while cells and not cells[-1]:
             cells.pop()
@@ -24,14 +56,16 @@ def split_rows(lines: Sequence[tuple[int, str]], delimiter: str) -> list[Row]:
     return rows
 
 
-def _cells(lines: Sequence[tuple[int, str]], delimiter: str) -> tuple[list[str], int]:
-    """The first row, and how many lines it takes. Quotes that break CSV's rules are text."""
-    first = lines[0][1]
+def _cells(
+    lines: Sequence[tuple[int, str]], places: range, delimiter: str
+) -> tuple[list[str], int]:
+    """The first row at `places`, and how many lines it takes. Quotes that break CSV are text."""
+    first = lines[places[0]][1]
     if delimiter == " ":
         return first.split(), 1
     if '"' in first:
         # Files with tabs seldom quote, so there an open quote does not run on into the next line.
-        texts = (f"{line}\n" for _, line in (lines[:1] if delimiter == "\t" else lines))
+        texts = (f"{lines[i][1]}\n" for i in (places[:1] if delimiter == "\t" else places))
         reader = csv.reader(texts, delimiter=delimiter, strict=True, skipinitialspace=True)
         try:
             return next(reader), reader.line_num

@@ -21,6 +21,7 @@ WordSpans = Callable[[str], list[tuple[int, int]]]
 """Finds where each word of a text starts and ends."""
 
 _COMPRESSIONS = (".gz", ".bz2", ".xz")
+_LETTERS_IN_LONG_WORD = 10
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -66,6 +67,11 @@ def check_rereadable(path: str | Path) -> None:
 def spaceless(word: str) -> str:
     """For the formats that end a word at white space."""
     return re.sub(r"\s", "_", word, flags=re.ASCII)
+
+
+def count_words(text: str) -> int:
+    """Roughly, for a schedule. A script without spaces has a word for every few characters."""
+    return max(len(words := text.split()), sum(map(len, words)) // _LETTERS_IN_LONG_WORD)
 
 
 def to_json(value: Any, indent: int | None = None) -> str:

@@ -18,6 +18,12 @@ def to_numpy(tensor: Tensor) -> np.ndarray:
     return tensor.contiguous().numpy(force=True)
 
 
+def packed_product(inputs: Tensor, matrix: matmul.PackedMatrix, bias: np.ndarray) -> Tensor:
+    out = np.empty((inputs.shape[0], matmul.padded(len(bias))), np.float32)
+    matmul.affine(to_numpy(inputs), matrix, bias, out)
+    return torch.from_numpy(out[:, : len(bias)])
+
+
 class PackedModule(nn.Module):
     allow_int16 = False
     _packed: tuple[object, Any] | None = None
@@ -52,10 +58,7 @@ class PackedModule(nn.Module):
             matrix, bias = weights()
             return self.pack(matrix.T), to_numpy(bias)
 
-        matrix, bias = self.packed(build, *sources)
-        out = np.empty((inputs.shape[0], matmul.padded(len(bias))), np.float32)
-        matmul.affine(to_numpy(inputs), matrix, bias, out)
-        return torch.from_numpy(out[:, : len(bias)])
+        return packed_product(inputs, *self.packed(build, *sources))
 
     def train(self, mode: bool = True) -> Self:
         # Fused optimizers write to parameters without raising their versions.

@@ -46,3 +46,24 @@ def huffman_parents(counts: np.ndarray) -> np.ndarray:
         parents[first] = parents[second] = node
         heapq.heappush(heap, (first_count + second_count, node))
     return parents
+
+
+def frequency_parents(counts: np.ndarray) -> np.ndarray:
+    """The commonest words at the top, and the others in even classes of like frequency."""
+    listed = round(3 * len(counts) ** 0.5)
+    others = np.argsort(-counts, kind="stable")[listed:]
+    classes = min(round(2 * len(others) ** 0.5), len(others))
+    parents = np.full(len(counts) + classes, len(counts) + classes)
+    parents[others] = len(counts) + np.arange(len(others)) * classes // max(len(others), 1)
+    return parents
+
+
+def node_counts(parents: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """How often the words under each node occur."""
+    totals = np.zeros(len(parents) + 1)
+    totals[: len(counts)] = counts
+    # A node comes after its parent, unless it is a word.
+    np.add.at(totals, parents[: len(counts)], counts)
+    for node in range(len(parents) - 1, len(counts) - 1, -1):
+        totals[parents[node]] += totals[node]
+    return totals[:-1]

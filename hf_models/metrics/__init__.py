@@ -9,11 +9,13 @@ import numpy as np
 from ..errors import InputError
 
 _CLASSES = {
+    "answer_f1": "AnswerF1",
     "bleu": "Bleu",
     "calibration_error": "CalibrationError",
     "chrf": "Chrf",
     "correlation": "Correlation",
     "entity_f1": "EntityF1",
+    "label_accuracy": "LabelAccuracy",
     "meteor": "Meteor",
     "perplexity": "Perplexity",
     "rouge": "Rouge",

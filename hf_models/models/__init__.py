@@ -6,33 +6,47 @@ from transformers import (
     AutoConfig,
     AutoModel,
     AutoModelForCausalLM,
+    AutoModelForMultipleChoice,
+    AutoModelForQuestionAnswering,
     AutoModelForSeq2SeqLM,
+    AutoModelForSequenceClassification,
     AutoModelForTokenClassification,
     AutoTokenizer,
     Pipeline,
 )
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from .base import Task
+from .base import Task, VersionedConfig
+from .bert import BertTask
+from .choice import ChoiceTask
+from .choice.pipeline import MultipleChoicePipeline
+from .cove import CoveTask
 from .doc2vec import Doc2VecTask
+from .elmo import ElmoTask
 from .labelling.pipeline import SequenceTaggingPipeline
 from .language.pipeline import LanguageModelScoringPipeline
 from .ner import NerTask
 from .ngram import NgramTask
+from .qa import QaTask
+from .qa.pipeline import QuestionAnsweringPipeline
 from .soul import SoulTask
 from .tagger import TaggingTask
+from .textcat import TextcatTask
 from .translator import TranslationTask
 from .translator.pipeline import TranslationPipeline
 from .word2vec import Word2VecTask
 from .word2vec.pipeline import SentenceEmbeddingPipeline
+from .xlm import XlmTask
 
 
 class Kind(NamedTuple):
     task: type[Task]
     auto_class: Any
     pipeline_task: str
-    pipeline_class: type[Pipeline]
+    pipeline_class: type[Pipeline] | None
+    """None, where the pipeline is one of transformers' own."""
     factory: str
+    """Empty, for a kind with no spaCy component."""
     architecture: str
 
 
@@ -93,17 +107,42 @@ KINDS = {
         "nnlp_translator",
         "nnlp.Translator.v1",
     ),
+    "elmo": Kind(ElmoTask, AutoModel, "feature-extraction", None, "nnlp_encoder", "nnlp.Elmo.v1"),
+    "cove": Kind(CoveTask, AutoModel, "feature-extraction", None, "nnlp_encoder", "nnlp.Cove.v1"),
+    "bert": Kind(BertTask, AutoModel, "feature-extraction", None, "nnlp_encoder", "nnlp.Bert.v1"),
+    "xlm": Kind(XlmTask, AutoModel, "feature-extraction", None, "nnlp_encoder", "nnlp.Xlm.v1"),
+    "textcat": Kind(
+        TextcatTask,
+        AutoModelForSequenceClassification,
+        "text-classification",
+        None,
+        "nnlp_textcat",
+        "nnlp.Textcat.v1",
+    ),
+    "qa": Kind(
+        QaTask,
+        AutoModelForQuestionAnswering,
+        "extractive-qa",
+        QuestionAnsweringPipeline,
+        "nnlp_qa",
+        "nnlp.Qa.v1",
+    ),
+    "choice": Kind(
+        ChoiceTask, AutoModelForMultipleChoice, "multiple-choice", MultipleChoicePipeline, "", ""
+    ),
 }
 
 
 def register() -> None:
     for kind in KINDS.values():
         config = kind.task.config_class
-        AutoConfig.register(config.model_type, config)
-        AutoTokenizer.register(config, kind.task.tokenizer_class)
-        kind.auto_class.register(config, kind.task.model_class)
+        if issubclass(config, VersionedConfig):
+            AutoConfig.register(config.model_type, config)
+            AutoTokenizer.register(config, kind.task.tokenizer_class)
+            kind.auto_class.register(config, kind.task.model_class)
     # Kinds share pipelines, and transformers warns of one that is registered twice.
     for kind in {kind.pipeline_task: kind for kind in KINDS.values()}.values():
-        PIPELINE_REGISTRY.register_pipeline(
-            kind.pipeline_task, kind.pipeline_class, pt_model=kind.auto_class, type="text"
-        )
+        if kind.pipeline_class:
+            PIPELINE_REGISTRY.register_pipeline(
+                kind.pipeline_task, kind.pipeline_class, pt_model=kind.auto_class, type="text"
+            )

@@ -1,7 +1,7 @@
 """What every model shares: a versioned config, and the task that adapters talk to."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -11,6 +11,8 @@ from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerB
 from ..corpora.text import WordSpans
 from ..errors import InputError
 from ..versions import FORMAT_VERSION, check_format_version
+
+_CHUNK = 512
 
 
 class VersionedConfig(PreTrainedConfig):
@@ -26,7 +28,8 @@ class VersionedConfig(PreTrainedConfig):
 class Task(ABC):
     """A model with its tokenizer: how to build, feed, run and score it, in plain records."""
 
-    config_class: ClassVar[type[VersionedConfig]]
+    config_class: ClassVar[Any]
+    """It declares the model's settings."""
     model_class: ClassVar[type[PreTrainedModel]]
     tokenizer_class: ClassVar[type[PreTrainedTokenizerBase]]
     adamw_defaults: ClassVar[Mapping[str, float]] = {}
@@ -82,6 +85,19 @@ class Task(ABC):
     def collator(self) -> Callable[[Sequence[Mapping[str, Any]]], Any]:
         """Makes the arguments of the model's `forward` from features."""
 
+    def summed_loss(self, batch: Any) -> torch.Tensor:
+        """Of what `collator` made."""
+        loss: torch.Tensor = self.model(**batch, num_items_in_batch=1).loss
+        return loss
+
+    def mean_loss(self, batch: Any) -> torch.Tensor | None:
+        """For a task that has a quicker way to it than its model's `forward`."""
+        return None
+
+    def suited_settings(self, words: int, records: int) -> Mapping[str, Any]:
+        """The training settings that suit this model and corpus better than the usual ones."""
+        return self.adamw_defaults
+
     @abstractmethod
     def predict(self, inputs: Sequence[Any]) -> Any:
         """Plain values for each input."""
@@ -94,9 +110,13 @@ class Task(ABC):
     def evaluate(self, records: Any) -> dict[str, float]:
         """Scores on labelled records. The main one is named "score"."""
 
-    @abstractmethod
-    def calibrate(self, records: Any) -> None:
+    def calibrate(self, records: Any) -> None:  # noqa: B027 - most models have nothing to fit
         """Fit what is fitted once the weights are final."""
+
+
+def in_chunks(inputs: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    """Enough at a time to find rows of like length, and few enough to bound the memory."""
+    return (inputs[start : start + _CHUNK] for start in range(0, len(inputs), _CHUNK))
 
 
 def load_whole(model_class: Any, name_or_path: str | Path, **options: Any) -> Any:

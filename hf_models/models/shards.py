@@ -15,6 +15,8 @@ from torch import Tensor
 
 from .threads import map_in_threads
 
+Shards = Sequence[Sequence[Callable[[], Tensor]]]
+
 # glibc's M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD.
 _ALLOCATOR_BYTES = {-1: 2**30, -2: 2**28, -3: 2**25}
 
@@ -22,9 +24,54 @@ _ALLOCATOR_BYTES = {-1: 2**30, -2: 2**28, -3: 2**25}
 def summed_in_threads(losses: Sequence[Callable[[], Tensor]], model: torch.nn.Module) -> Tensor:
     """The sum of the losses, through which gradients reach the model's parameters."""
     _keep_freed_memory()
-    trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    total: Tensor = _Sum.apply(losses, *trained)
+    total: Tensor = _Sum.apply(losses, *_trained(model))
     return total
+
+
+def outputs_in_threads(shards: Shards, model: torch.nn.Module) -> list[Tensor]:
+    """The result of each function of each shard. Their gradients are found in threads too."""
+    _keep_freed_memory()
+    return list(_Outputs.apply(shards, *_trained(model)))
+
+
+def can_share_out(model: Any) -> bool:
+    """Threads would draw torch's random numbers in an order that no seed fixes."""
+    if model.device.type != "cpu":
+        return False
+    return not model.training or not any(map(_draws_noise, model.modules()))
+
+
+def _draws_noise(module: torch.nn.Module) -> bool:
+    rate = module.p if isinstance(module, torch.nn.Dropout) else vars(module).get("dropout")
+    return module.training and isinstance(rate, float) and rate > 0
+
+
+def _trained(model: torch.nn.Module) -> list[Tensor]:
+    return [parameter for parameter in model.parameters() if parameter.requires_grad]
+
+
+class _Outputs(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, shards: Shards, *trained: Tensor) -> tuple[Tensor, ...]:
+        def run(shard: Sequence[Callable[[], Tensor]]) -> list[Tensor]:
+            with torch.enable_grad(), torch.autocast("cpu", enabled=False):
+                return [compute() for compute in shard]
+
+        with _blas().limit(limits=1):
+            context.outputs, context.trained = map_in_threads(run, shards), trained
+        return tuple(output.detach() for shard in context.outputs for output in shard)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Any:
+        def run(job: tuple[list[Tensor], list[Tensor]]) -> Any:
+            return torch.autograd.grad(job[0], context.trained, job[1], allow_unused=True)
+
+        given = iter(gradients)
+        jobs = [(shard, [next(given) for _ in shard]) for shard in context.outputs]
+        with _blas().limit(limits=1):
+            found = map_in_threads(run, jobs)
+        used = ([part for part in parts if part is not None] for parts in zip(*found, strict=True))
+        return None, *(sum(parts[1:], parts[0]) if parts else None for parts in used)
 
 
 class _Sum(torch.autograd.Function):

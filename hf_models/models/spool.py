@@ -65,6 +65,9 @@ class SpooledCorpus:
         digest.update("\0".join(self.forms).encode("utf-8", "surrogatepass"))
         self.digest = digest.hexdigest()
 
+    def __len__(self) -> int:
+        return self.texts
+
     @property
     def words(self) -> int:
         return self.size - self.texts

@@ -1,7 +1,8 @@
 """Spreading batches over the cores, since a kernel runs on one and releases the GIL."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -29,3 +30,27 @@ def map_in_threads(function: Callable[[Batch], Result], batches: Sequence[Batch]
             return list(pool.map(function, batches))
     finally:
         torch.set_num_threads(allowed)
+
+
+def predict_in_threads(
+    function: Callable[[Batch], Result], model: torch.nn.Module, batches: Sequence[Batch]
+) -> list[Result]:
+    def run(batch: Batch) -> Result:
+        with torch.inference_mode():  # It holds for one thread only.
+            return function(batch)
+
+    with predicting(model):
+        return map_in_threads(run, batches)
+
+
+@contextmanager
+def predicting(model: torch.nn.Module) -> Iterator[None]:
+    was_training = model.training
+    if was_training:
+        model.eval()
+    try:
+        with torch.no_grad():
+            yield
+    finally:
+        if was_training:
+            model.train()

@@ -85,7 +85,7 @@ class SentenceTokenizer(WholeWordTokenizer):
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
         return Stream.of(self.word_ids(chain.from_iterable(sentences)), lengths)
 
-    def _encode(self, words: Sequence[str]) -> dict[str, np.ndarray]:
+    def features(self, words: Sequence[str]) -> dict[str, np.ndarray]:
         ids = self.stream([words]).ids
         return {"input_ids": ids if self.init_kwargs.get("add_eos_token") else ids[:-1]}
 

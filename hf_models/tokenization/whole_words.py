@@ -47,7 +47,7 @@ class WholeWordTokenizer(PreTrainedTokenizer):
     def word_id(self, word: str) -> int:
         raise NotImplementedError
 
-    def _encode(self, words: Sequence[str]) -> dict[str, np.ndarray]:
+    def features(self, words: Sequence[str]) -> dict[str, np.ndarray]:
         """One text's inputs for the model, less its attention mask."""
         raise NotImplementedError
 
@@ -87,17 +87,21 @@ class WholeWordTokenizer(PreTrainedTokenizer):
     def _encode_plus(  # type: ignore[override]
         self, text: Any, text_pair: Any = None, is_split_into_words: bool = False, **options: Any
     ) -> BatchEncoding:
-        if text_pair is not None or options.get("max_length") is not None:
-            raise ValueError("This tokenizer reads single texts, whole: no pairs, no max_length.")
+        if options.get("max_length") is not None:
+            raise ValueError("This tokenizer reads texts whole; leave out max_length.")
+        if text_pair is not None and "token_type_ids" not in self.model_input_names:
+            raise ValueError("This tokenizer reads single texts, and no pairs.")
         if is_split_into_words:
             is_batch = bool(text) and not isinstance(text[0], str)
         else:
             is_batch = not isinstance(text, str)
+        sides = [text] if text_pair is None else [text, text_pair]
         rows = [
-            self._encode(one if is_split_into_words else self.tokenize(one))
-            for one in (text if is_batch else [text])
+            self.features(*(texts if is_split_into_words else map(self.tokenize, texts)))
+            for texts in (zip(*sides, strict=True) if is_batch else [sides])
         ]
-        encoded = {name: [row[name] for row in rows] for name in self._encode([])}
+        names = self.features(*([] for _ in sides))
+        encoded = {name: [row[name] for row in rows] for name in names}
         encoded["attention_mask"] = list(map(np.ones_like, encoded["input_ids"]))
         tensor_type = options.get("return_tensors")
         if tensor_type or options.get("padding_strategy", "do_not_pad") != "do_not_pad":
@@ -118,10 +122,11 @@ class WholeWordTokenizer(PreTrainedTokenizer):
     ) -> tuple[str, ...]:
         name = self.vocab_files_names["vocab_file"]
         path = Path(save_directory, f"{filename_prefix}-{name}" if filename_prefix else name)
-        shared = {"words": self.words, "splitting_rules": self.splitting_rules}
-        vocabulary = {**shared, **self._vocabulary()}
-        path.write_text(json.dumps(vocabulary), encoding="utf-8")
+        path.write_text(json.dumps(self.whole_vocabulary()), encoding="utf-8")
         return (str(path),)
+
+    def whole_vocabulary(self) -> dict[str, Any]:
+        return {"words": self.words, "splitting_rules": self.splitting_rules, **self._vocabulary()}
 
     def _padded(
         self, columns: Mapping[str, Sequence[Any]], tensor_type: Any, keep_batch: bool = True

@@ -95,4 +95,4 @@ class WordNgramTokenizer(WholeWordTokenizer):
             )
         return encoded
 
-    _encode = encode_words
+    features = encode_words

@@ -23,6 +23,7 @@ _OPTIMIZER_DEFAULTS = {
     "adagrad": {"learning_rate": 0.05, "warmup": 0.0, "weight_decay": 0.0, "epsilon": 0.01},
 }
 _OPTIMIZERS_OWN = -1.0
+_AUTOMATIC = "epochs", "batch_words"
 
 
 def suited_epochs(corpus_words: int) -> float:
@@ -59,6 +60,15 @@ class TrainingSettings:
     def for_task(cls, task_class: type[Task], chosen: Mapping[str, Any]) -> Self:
         is_adamw = chosen.get("optimizer", cls.optimizer) == "adamw"
         return cls(**{**(task_class.adamw_defaults if is_adamw else {}), **chosen})
+
+    @classmethod
+    def for_corpus(cls, task: Task, records: Any, chosen: Mapping[str, Any]) -> Self:
+        """As `for_task`, for a model whose best settings depend on what it was built from."""
+        suited = task.suited_settings(task.count_words(records), len(records))
+        usual = suited.get("optimizer", cls.optimizer)
+        if chosen.get("optimizer", usual) != usual:
+            suited = {n: v for n, v in suited.items() if n not in _OPTIMIZER_DEFAULTS["adamw"]}
+        return cls(**{**suited, **{n: v for n, v in chosen.items() if v or n not in _AUTOMATIC}})
 
     @property
     def rate_falls(self) -> bool:

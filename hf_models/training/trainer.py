@@ -32,6 +32,12 @@ class _TaskTrainer(Trainer):
 
     task: Task
 
+    def compute_loss(self, model: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        # A model that is wrapped, for several processes or for mixed precision, must be called.
+        is_bare = model is self.task.model and self.accelerator.mixed_precision == "no"
+        loss = self.task.mean_loss(inputs) if is_bare else None
+        return super().compute_loss(model, inputs, *args, **kwargs) if loss is None else loss
+
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
         records: Any = self.eval_dataset
         scores = {f"eval_{name}": value for name, value in self.task.evaluate(records).items()}

@@ -26,19 +26,21 @@ def apply(
     assignments: Translating = None,
     device: Device = "auto",
 ) -> None:
-    """Print tags, entities, vectors, scores, pieces or translations, as the input arrives."""
+    """Print tags, entities, classes, answers, vectors, scores or translations, as input arrives."""
     from hf_models import InputError
     from hf_models.settings import check_n_best
 
     from ..components.labelling import LabellingPipe
     from ..components.language_model import LanguageModelPipe
     from ..components.pieces import PiecesPipe
+    from ..components.textcat import TextcatPipe
     from ..components.vectors import VectorsPipe
+    from .head_lines import PRINTERS, head_lines
     from .line_pieces import line_cutter
     from .line_scores import line_scorer
     from .line_translations import heat_map_page, line_translator
     from .output_formats import FORMATS, Result
-    from .pipelines import last_of, load_pipeline, translator_with
+    from .pipelines import head_of, last_of, load_pipeline, translator_with
     from .sources import read_sources
     from .streaming import ready_batches
 
@@ -49,6 +51,14 @@ def apply(
     nlp, pipes = load_pipeline(model, device=device, n_best=n_best or 0, pooling=pooling)
     vectors, language_model = last_of(pipes, VectorsPipe), last_of(pipes, LanguageModelPipe)
     pieces, translator = last_of(pipes, PiecesPipe), translator_with(pipes, assignments)
+    head, has_cats = head_of(pipes), last_of(pipes, TextcatPipe)
+    if head and all(type(pipe) in PRINTERS for pipe in pipes):
+        if n_best or output_format not in ("text", "jsonl"):
+            raise InputError(f"{model} gives no tags; use --format text or jsonl, and no --n-best.")
+        for batch_lines in head_lines(nlp, head, file, output_format == "jsonl"):
+            sys.stdout.writelines(batch_lines)
+            sys.stdout.flush()
+        return
     is_alone, pipes = len(pipes) == 1, [pipe for pipe in pipes if isinstance(pipe, LabellingPipe)]
     # Texts that are translated stay in line with their file, as `nnlp metrics` reads it.
     batches = ready_batches(read_sources(file, "\n" if translator else None), nlp.batch_size)
@@ -80,6 +90,7 @@ def apply(
                 annotations = {pipe.task.annotation_name: pipe.annotations(doc) for pipe in pipes}
                 others = language_model.totals(doc) if language_model else {}
                 others |= {"pieces": doc._.pieces} if pieces else {}
+                others |= {"cats": doc.cats} if has_cats else {}
                 others |= translator.totals(doc) if translator else {}
                 alternatives = {name: doc._.get(name) for name in ranked}
                 yield Result(source, doc, annotations, alternatives, others, vectors is not None)

@@ -32,6 +32,12 @@ _HEADINGS = {
     "pearson": "Pearson",
     "spearman": "Spearman",
     "pairs": "Pairs",
+    "macro_f1": "Macro F1",
+    "exact_match": "Exact match",
+    "guessed": "Pieces guessed",
+    "next_sentence": "Next sentence",
+    "retrieval": "Translations retrieved",
+    "texts": "Texts",
     "questions": "Questions",
     "skipped": "Skipped: unknown words",
 }
@@ -67,14 +73,15 @@ def evaluate(
 ) -> None:
     """Score a model on a corpus, with the corpus's own words and sentences."""
     from hf_models import InputError
-    from hf_models.corpora.text import to_json
+    from hf_models.corpora.iob import IOB_SUFFIXES
+    from hf_models.corpora.text import format_suffix, to_json
 
     from ..components.labelling import LabellingPipe
     from ..components.language_model import LanguageModelPipe
     from ..components.pieces import PiecesPipe
     from ..components.vectors import VectorsPipe
     from ..corpus import is_labelled
-    from .pipelines import last_of, load_pipeline, translator_with
+    from .pipelines import head_of, last_of, load_pipeline, translator_with
 
     for corpus in filter(None, (file, target)):
         if any(path and path.exists() and path.samefile(corpus) for path in (output, report)):
@@ -84,9 +91,13 @@ def evaluate(
     labellers = [pipe for pipe in pipes if isinstance(pipe, LabellingPipe)]
     pieces, is_mixed = last_of(pipes, PiecesPipe), vectors or language_model
     translator = translator_with(pipes, assignments)
-    if target and not (pieces or translator):
-        raise InputError("--target is for a translator or subwords; leave it out.")
-    if labellers and not target and (not (is_mixed or translator) or is_labelled(file)):
+    head = head_of(pipes)
+    if target and not (pieces or translator or (head and head.takes_target)):
+        raise InputError("--target is for a translator, cove, xlm or subwords; leave it out.")
+    has_tags = labellers and format_suffix(file) in (".conllu", *IOB_SUFFIXES)
+    if head and not (has_tags or report or (target and not head.takes_target)):
+        scores, table = _score_records(nlp, head, file, target)
+    elif labellers and not target and (not (is_mixed or translator) or is_labelled(file)):
         scores, table = _score_labels(nlp, labellers, model, file, report)
     elif report:
         raise InputError("--report is for tags and entities; leave it out.")
@@ -97,7 +108,7 @@ def evaluate(
     elif vectors and (not language_model or _is_benchmark(file)):
         scores, table = _score_vectors(nlp, vectors, file)
     else:
-        scores, table = _score_text(nlp, language_model, file)
+        scores, table = _score_records(nlp, language_model, file, None)
     if output:
         output.write_text(to_json(scores, indent=2) + "\n", encoding="utf-8")
     if as_json:
@@ -107,13 +118,16 @@ def evaluate(
         print((f"{name:<24}" + "".join(f"{cell:>10}" for cell in cells)).rstrip())
 
 
-def _score_text(nlp: Any, pipe: Any, file: Path) -> tuple[dict[str, Any], Table]:
+def _score_records(
+    nlp: Any, pipe: Any, file: Path, target: Path | None
+) -> tuple[dict[str, Any], Table]:
+    from ..parallel_corpus import read_pairs
     from .pipelines import check_scorable
 
-    corpus = pipe.read(nlp, file)
-    check_scorable(pipe, corpus, file)
-    scores = pipe.task.evaluate(corpus)
-    return scores, _totals(scores, "Perplexity")
+    records = read_pairs(nlp, file, target) if target else pipe.read(nlp, file)
+    check_scorable(pipe, records, file)
+    scores = pipe.task.evaluate(records)
+    return scores, _totals(scores, pipe.score_heading)
 
 
 def _score_translations(
@@ -170,7 +184,8 @@ def _score_labels(
     from .pipelines import read_for_scoring
 
     pipe, records = read_for_scoring(nlp, pipes, file)
-    scores, analysis = pipe.task.evaluate(records), analyse(pipe.task, records)
+    with pipe.task.remembering():
+        scores, analysis = pipe.task.evaluate(records), analyse(pipe.task, records)
     scores["calibration_error"] = analysis.calibration_error
     totals, types = _totals(scores, pipe.score_heading), _type_table(scores.get("types", {}))
     if report:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from spacy.language import Language
 
 from hf_models import InputError
 from hf_models.training.checkpoints import last_checkpoint
@@ -51,7 +50,8 @@ class OutputFolder:
         shutil.rmtree(self.checkpoints, ignore_errors=True)
         self._fingerprint.write_text(fingerprint)
 
-    def finish(self, nlp: Language) -> None:
+    def finish(self, nlp: Any) -> None:
+        """`nlp` is a pipeline, or a model that has no component."""
         new, old = self._work / "new", self._work / "old"
         shutil.rmtree(new, ignore_errors=True)
         nlp.to_disk(new)
@@ -68,12 +68,20 @@ class OutputFolder:
             raise InputError(f"{self.path} cannot be replaced; give --output a new folder in it.")
         if not _is_occupied(self.path):
             return
-        if not all((self.path / name).is_file() for name in ("config.cfg", "meta.json")):
+        if not _is_ours(self.path):
             raise InputError(f"{self.path} exists and is no pipeline; choose another --output.")
         if not self._overwrite:
             raise InputError(
                 f"{self.path} holds a pipeline; choose another --output, or add --overwrite."
             )
+
+
+def _is_ours(path: Path) -> bool:
+    """A pipeline, or a model that `nnlp train` saved by itself."""
+    if all((path / name).is_file() for name in ("config.cfg", "meta.json")):
+        return True
+    config = path / "config.json"
+    return config.is_file() and b'"nnlp_tuning"' in config.read_bytes()
 
 
 def _is_occupied(path: Path) -> bool:

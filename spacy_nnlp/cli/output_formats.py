@@ -47,7 +47,7 @@ def _rows(doc: Doc, annotations: dict[str, Any]) -> Annotations:
 def _as_text(results: Iterable[Result]) -> Iterator[str]:
     for _, doc, annotations, alternatives, *_ in results:
         if not annotations:
-            yield _numbers(doc, "\t") + "\n"
+            yield numbers(doc.vector, "\t") + "\n"
         elif not alternatives:
             yield "".join(_line(row, True) for row in _rows(doc, annotations)) + "\n"
         for ranking in alternatives.values():
@@ -56,9 +56,9 @@ def _as_text(results: Iterable[Result]) -> Iterator[str]:
                 yield f"# rank = {rank}\n# probability = {one['score']:.4g}\n{lines}\n"
 
 
-def _numbers(doc: Doc, separator: str) -> str:
+def numbers(vector: Any, separator: str) -> str:
     """Nine digits give a float32 back exactly."""
-    return separator.join(["%.9g"] * len(doc.vector)) % tuple(doc.vector.tolist())
+    return separator.join(["%.9g"] * len(vector)) % tuple(vector.tolist())
 
 
 def _line(row: dict[str, Any], with_confidence: bool) -> str:
@@ -76,7 +76,11 @@ def _as_json(results: Iterable[Result]) -> Iterator[str]:
     for source, doc, annotations, alternatives, others, has_vector in results:
         line = to_json({"text": source.text, **annotations, **alternatives, **others})
         # json would write each number with the seventeen digits of a float64.
-        yield f'{line[:-1]}, "vector": [{_numbers(doc, ", ")}]}}\n' if has_vector else f"{line}\n"
+        yield (
+            f'{line[:-1]}, "vector": [{numbers(doc.vector, ", ")}]}}\n'
+            if has_vector
+            else f"{line}\n"
+        )
 
 
 def _as_conllu(results: Iterable[Result]) -> Iterator[str]:

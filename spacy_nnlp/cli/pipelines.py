@@ -8,14 +8,19 @@ import spacy
 from safetensors import SafetensorError
 from spacy.language import Language
 
-from hf_models import InputError, Word2VecTask
+from hf_models import ChoiceTask, InputError, QaTask, Word2VecTask
 from hf_models.corpora.text import format_suffix
 from hf_models.models import KINDS
+from hf_models.models.hub.checkpoints import open_config
 from hf_models.models.translator.decoding import Decoding
 from hf_models.settings import check_settings
 from hf_models.tokenization.subwords import SUBWORD_KINDS
 
+from ..components.choice import ChoicePipe
+from ..components.encoder import EncoderPipe
 from ..components.language_model import LanguageModelPipe
+from ..components.qa import QaPipe
+from ..components.textcat import TextcatPipe
 from ..components.translator import TranslatorPipe
 from ..components.vectors import VectorsPipe
 from ..corpus import holds_docs
@@ -42,6 +47,8 @@ def blank_pipeline(
     nlp = blank_language(lang, pretokenized)
     if kind in SUBWORD_KINDS:
         return nlp, nlp.add_pipe("nnlp_pieces", config={"kind": kind, "settings": settings})
+    if not KINDS[kind].factory:
+        return nlp, ChoicePipe(nlp, settings)
     model = {"@architectures": KINDS[kind].architecture, "settings": settings}
     return nlp, nlp.add_pipe(KINDS[kind].factory, config={"model": model})
 
@@ -49,6 +56,8 @@ def blank_pipeline(
 def load_pipeline(folder: Path, **settings: Any) -> tuple[Language, list[Any]]:
     """A saved pipeline, and our components in it, each with those of the settings it has."""
     if not (folder / "config.cfg").is_file():
+        if found := _load_checkpoint(folder, settings.get("device") or "auto"):
+            return found
         raise InputError(
             f"{folder} is not a spaCy pipeline, since it has no config.cfg; "
             "name the folder that `nnlp train --output` made."
@@ -73,6 +82,21 @@ def load_pipeline(folder: Path, **settings: Any) -> tuple[Language, list[Any]]:
     return nlp, list(map(nlp.get_pipe, ours))
 
 
+def _load_checkpoint(folder: Path, device: str) -> tuple[Language, list[Any]] | None:
+    """A plain folder with a head for choices, answers or classes, beside a blank pipeline."""
+    if not (folder / "config.json").is_file():
+        return None
+    saved, nlp = (open_config(folder).architectures or [""])[0], spacy.blank("xx")
+    if saved.endswith(ChoiceTask.heads):
+        pipe: Any = ChoicePipe(nlp, {}, device)
+    elif saved.endswith((*QaTask.heads, "ForSequenceClassification")):
+        factory = "nnlp_qa" if saved.endswith(QaTask.heads) else "nnlp_textcat"
+        pipe = nlp.add_pipe(factory, config={"device": device})
+    else:
+        return None
+    return nlp, [pipe.from_pretrained(folder)]
+
+
 def translator_with(pipes: list[Any], assignments: list[str] | None) -> Any:
     """The last translator, if there is one, with the options that `--set` gave."""
     translator = last_of(pipes, TranslatorPipe)
@@ -83,7 +107,13 @@ def translator_with(pipes: list[Any], assignments: list[str] | None) -> Any:
     return translator
 
 
-def last_of(pipes: list[Any], pipe_class: type) -> Any:
+def head_of(pipes: list[Any]) -> Any:
+    """The last component that gives classes, answers or choices; or an encoder that is alone."""
+    is_encoder = all(isinstance(pipe, EncoderPipe) for pipe in pipes)
+    return pipes[-1] if is_encoder else last_of(pipes, TextcatPipe | QaPipe | ChoicePipe)
+
+
+def last_of(pipes: list[Any], pipe_class: Any) -> Any:
     return next((pipe for pipe in reversed(pipes) if isinstance(pipe, pipe_class)), None)
 
 
@@ -128,7 +158,7 @@ def read_for_scoring(nlp: Language, pipes: list[Any], corpus: Path) -> tuple[Any
 def check_scorable(pipe: TaskPipe, records: Sequence[Any], path: Path) -> None:
     if pipe.task.can_score(records):
         return
-    if isinstance(pipe, LanguageModelPipe):
+    if isinstance(pipe, LanguageModelPipe | EncoderPipe):
         raise InputError(f"{path} has no words; give a file of text.")
     if isinstance(pipe, TranslatorPipe):
         raise InputError(f"The translations of {path} are all empty; give its references.")

@@ -8,17 +8,20 @@ from typing import Any, ClassVar
 from spacy.language import Language
 
 from hf_models import (
+    CoveTask,
     InputError,
     NgramTask,
     SoulTask,
     TranslationTask,
     Word2VecTask,
+    XlmTask,
     read_benchmark,
     train_vectors,
 )
 from hf_models.corpora.text import format_suffix
 from hf_models.models import KINDS
 from hf_models.models.base import choose_device
+from hf_models.models.xlm.task import language_names
 from hf_models.tokenization.subwords import SUBWORD_KINDS, SubwordSettings
 from hf_models.tokenization.subwords.scoring import score_subwords
 from hf_models.training.progress import ProgressReport
@@ -49,7 +52,9 @@ class Recipe:
     ) -> tuple[Any, Any]:
         """The arguments of `build`."""
         if targets or dev_target:
-            raise InputError("--target and --dev-target are for a translator; leave them out.")
+            raise InputError(
+                "--target and --dev-target are for a translator, cove and xlm; leave them out."
+            )
         return files, dev
 
     def build(self, files: list[Path], dev: Path | None) -> list[Any]:
@@ -58,7 +63,7 @@ class Recipe:
         self.records = self.read(files)
         self.dev_records = self.read_dev(dev) if dev else None
         self.pipe.build(self.records, self.nlp)
-        if dev and self.dev_records:
+        if dev:
             check_scorable(self.pipe, self.dev_records, dev)
         return [getattr(corpus, "digest", corpus) for corpus in (self.records, self.dev_records)]
 
@@ -100,14 +105,14 @@ class Recipe:
         say(f"Training on {words:,} words, on the {place.type} device.{details}")
 
 
-class LabellingRecipe(Recipe):
+class NetworkRecipe(Recipe):
     settings_class = TrainingSettings
 
     def train(self, checkpoints: Path) -> None:
         self.announce()
         if not self.dev_records:
             say("With no --dev there are no scores or calibration, and the last weights are kept.")
-        settings = TrainingSettings.for_task(type(self.pipe.task), self.settings)
+        settings = TrainingSettings.for_corpus(self.pipe.task, self.records, self.settings)
         self.run_trainer(settings, self.dev_records, checkpoints)
         self.report_dev("Kept the checkpoint whose dev score is")
 
@@ -174,8 +179,8 @@ class SoulRecipe(Recipe):
         self.report_dev(f"{mixture if config.mix_order else 'The'} best dev perplexity is")
 
 
-class TranslatorRecipe(Recipe):
-    settings_class = TranslatorSettings
+class ParallelRecipe(Recipe):
+    """Each corpus may have a second file, of its translations."""
 
     def with_targets(
         self, files: list[Path], dev: Path | None, targets: list[Path], dev_target: Path | None
@@ -191,10 +196,44 @@ class TranslatorRecipe(Recipe):
         return list(zip_longest(files, targets)), dev
 
     def read(self, files: list[Any]) -> Any:
-        return [pair for sides in files for pair in read_pairs(self.nlp, *sides)]
+        return [record for sides in files for record in self.read_sides(*sides)]
+
+    def read_sides(self, path: Path, target: Path | None) -> Any:
+        return read_pairs(self.nlp, path, target) if target else self.pipe.read(self.nlp, path)
 
     def read_dev(self, path: Path) -> Any:
-        return self.read([(path, self._dev_target)])
+        return self.read_sides(path, self._dev_target)
+
+
+class CoveRecipe(ParallelRecipe, NetworkRecipe):
+    pass
+
+
+class XlmRecipe(ParallelRecipe, NetworkRecipe):
+    def read(self, files: list[Any]) -> Any:
+        """`languages` names two for the whole corpus, or one for each side of each file."""
+        names = language_names(self.pipe.shim.cfg.get("languages", ""))
+        corpora = [self.read_sides(*sides) for sides in files]
+        sides = [
+            (records, side)
+            for records in corpora
+            for side in ("source", "target")
+            if any(record[side] for record in records)
+        ]
+        if len(names) == len(sides):
+            for (records, side), name in zip(sides, names, strict=True):
+                for record in records:
+                    record[f"{side}_language"] = name
+        elif len(names) > len({side for _, side in sides}):
+            raise InputError(
+                f"languages has {len(names)} names for {len(sides)} sides of files; "
+                "give one for each corpus and then for its translations, in order."
+            )
+        return [record for records in corpora for record in records]
+
+
+class TranslatorRecipe(ParallelRecipe):
+    settings_class = TranslatorSettings
 
     def train(self, checkpoints: Path) -> None:
         task = self.pipe.task
@@ -247,8 +286,10 @@ def recipe_for(kind: str) -> tuple[type[Recipe], type]:
         NgramTask: NgramRecipe,
         SoulTask: SoulRecipe,
         TranslationTask: TranslatorRecipe,
+        CoveTask: CoveRecipe,
+        XlmTask: XlmRecipe,
     }
-    recipe = next((recipes[t] for t in recipes if issubclass(task, t)), LabellingRecipe)
+    recipe = next((recipes[t] for t in recipes if issubclass(task, t)), NetworkRecipe)
     return recipe, task.config_class
 
 

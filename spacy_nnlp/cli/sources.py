@@ -8,7 +8,8 @@ from spacy.tokens import Doc
 
 from hf_models.corpora.conllu import read_blocks
 from hf_models.corpora.iob import IOB_SUFFIXES, read_iob
-from hf_models.corpora.offsets import JSON_SUFFIXES, read_texts
+from hf_models.corpora.json_lines import JSON_SUFFIXES
+from hf_models.corpora.offsets import read_texts
 from hf_models.corpora.text import format_suffix, read_lines
 
 

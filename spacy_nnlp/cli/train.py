@@ -12,7 +12,8 @@ def train(
     kind: Annotated[
         str,
         typer.Argument(
-            help="tagger, ner, word2vec, doc2vec, ngram, soul, translator, bpe or unigram."
+            help="tagger, ner, textcat, qa, choice, word2vec, doc2vec, ngram, soul, translator, "
+            "elmo, cove, bert, xlm, bpe or unigram."
         ),
     ],
     files: Annotated[list[Path], typer.Argument(help="Training corpora.")],
@@ -22,9 +23,7 @@ def train(
     ] = None,
     target: Annotated[
         list[Path] | None,
-        typer.Option(
-            metavar="FILE", help="For a translator, a corpus's translations, line by line."
-        ),
+        typer.Option(metavar="FILE", help="A corpus's translations, line by line."),
     ] = None,
     dev_target: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The same for --dev.")
@@ -69,5 +68,5 @@ def train(
     corpora = recipe.build(*recipe.with_targets(files, dev, target or [], dev_target))
     folder.begin([*corpora, lang, pretokenized, model_settings, training_settings, seed])
     recipe.train(folder.checkpoints)
-    folder.finish(nlp)
+    folder.finish(nlp if nlp.pipeline else pipe)
     say(f"Saved {output}")

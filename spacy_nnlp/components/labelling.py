@@ -8,7 +8,6 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from hf_models.layers.packed import set_precision
 from hf_models.models.labelling.passage import Passage
 from hf_models.models.labelling.task import Annotations
 from hf_models.settings import check_n_best
@@ -29,15 +28,12 @@ class LabellingPipe(TaskPipe):
     alternatives_name: ClassVar[str]
     """The Doc extension that `n_best` fills."""
     score_heading: ClassVar[str]
+    takes_precision = True
 
     def __init__(self, vocab: Vocab, model: Model[Any, Any], name: str, **cfg: Any) -> None:
         if cfg["n_best"]:
             check_n_best(cfg["n_best"])
         super().__init__(vocab, model, name, **cfg)
-
-    def prepare(self, task: Any) -> None:
-        super().prepare(task)
-        set_precision(task.model, self.cfg["precision"] or task.model.config.precision)
 
     def predict(self, docs: Iterable[Doc]) -> Prediction:
         docs, count = list(docs), self.cfg["n_best"]

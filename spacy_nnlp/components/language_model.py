@@ -8,8 +8,8 @@ from spacy.tokens import Doc, Token
 from spacy.training import Example
 
 from hf_models import NgramTask
-from hf_models.models.language.task import LINE_BREAK
 
+from ..text_corpus import sentences_of
 from .extensions import declare_extensions, extension_key
 from .text_pipe import TextPipe
 
@@ -21,17 +21,8 @@ declare_extensions((Token, "logprob"), *((Doc, name) for name in _OF_DOC.values(
 class LanguageModelPipe(TextPipe):
     """Sets `token._.logprob`, and a Doc's `logprob`, `perplexity` and `unknown_words`."""
 
-    @staticmethod
-    def records(doc: Doc) -> list[list[str]]:
-        """A sentence ends where the Doc says so, and at each line break."""
-        sentences: list[list[str]] = [[]]
-        for token in doc:
-            text, is_space = token.text, token.is_space
-            if token.is_sent_start or (is_space and LINE_BREAK.search(text)):
-                sentences.append([])
-            if not is_space:
-                sentences[-1].append(text)
-        return list(filter(None, sentences))
+    score_heading = "Perplexity"
+    records = staticmethod(sentences_of)
 
     def update(self, examples: Iterable[Example], **options: Any) -> dict[str, float]:
         """An n-gram model is whole once it is initialized."""

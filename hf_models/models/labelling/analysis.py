@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ... import metrics
-from ...tokenization.word_char import UNKNOWN_ID
+from ...tokenization.word_char import UNKNOWN_ID, WordCharTokenizer
 from .calibration import Outcome
 from .task import LabellingTask
 
@@ -54,6 +54,8 @@ def analyse(task: LabellingTask, records: Sequence[Any]) -> Analysis:
 
 
 def _by_frequency(task: LabellingTask, outcomes: list[Outcome]) -> list[Band]:
+    if not isinstance(task.tokenizer, WordCharTokenizer):
+        return []  # A plain checkpoint keeps no counts.
     tokenizer, counts = task.tokenizer, task.model.words.word_counts.tolist()
     # Of a word outside the vocabulary, the model knows only whether training had it.
     exact_from = min(counts[UNKNOWN_ID + 1 :], default=float("inf"))

@@ -9,7 +9,7 @@ from ...layers.packed import set_precision
 from ...tokenization.alphabet import OpenAlphabet, fold
 from .configuration import EncoderConfig
 from .context import ContextLayers
-from .prediction import distinct_words
+from .inputs import distinct_words
 from .word_encoder import WordEncoder
 
 # Latin, Greek, Cyrillic, Armenian, Hebrew and Arabic lie below this code point.

@@ -5,21 +5,17 @@ from typing import Any, Protocol
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from transformers import PreTrainedModel
+from torch import Tensor
 from transformers.utils.generic import ModelOutput
 
 from ...labels import IGNORED_LABEL
 from ...layers.attribute_scorer import AttributeScorer
 from ...layers.crf import CRF
-from ...layers.packed import set_precision, to_numpy
-from ...tokenization.alphabet import END_OF_WORD, PADDING
-from ...tokenization.word_char import PADDING_ID
 from .configuration import LabellerConfig
-from .context import ContextLayers
+from .inputs import Words, word_mask
 from .linear import LinearScorer
 from .neighbours import NeighbourLoss
-from .word_encoder import WordEncoder
+from .network import WordNetwork
 
 
 class Labels(Protocol):
@@ -46,30 +42,23 @@ class LabellerOutput(ModelOutput):
     """[batch, words]: label ids on the Viterbi path, and -100 at padding."""
 
 
-class Labeller(PreTrainedModel):
+class Labeller(WordNetwork):
     config: LabellerConfig
-    accepts_loss_kwargs = True
 
-    def __init__(self, config: LabellerConfig, tagset: Labels) -> None:
+    def __init__(self, config: LabellerConfig, tagset: Labels, body: Any = None) -> None:
         super().__init__(config)
         self.tagset = tagset
-        self.words: WordEncoder | LinearScorer
         self.neighbours: NeighbourLoss | None = None
         if config.network == "linear":
-            self.words = LinearScorer(config)
+            self.words, self.contextual = LinearScorer(config), None
         else:
-            self.words = WordEncoder(config)
-            self.layers = ContextLayers(config, self.words.size)
-            self.scorer = AttributeScorer(self.layers.size, tagset.attributes())
-            # The other layers either see the neighbours or run one way only.
-            if config.neighbour_weight and config.context in ("bilstm", "birnn"):
+            self.scorer = AttributeScorer(self._add_trunk(body), tagset.attributes())
+            # The other layers and an encoder either see the neighbours or run one way only.
+            is_blind = config.context in ("bilstm", "birnn") and not self.contextual
+            if config.neighbour_weight and is_blind:
                 self.neighbours = NeighbourLoss(config.hidden_size, config.vocab_size)
         self.crf = CRF(tagset.state_sizes, tagset.allowed, learnt=config.output_layer == "crf")
-        set_precision(self, config.precision)
         self.post_init()
-
-    def _init_weights(self, module: nn.Module) -> None:
-        """Each layer draws its own weights when it is made."""
 
     def forward(
         self,
@@ -78,31 +67,25 @@ class Labeller(PreTrainedModel):
         attention_mask: Tensor | None = None,
         labels: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
+        piece_ids: Tensor | None = None,
     ) -> LabellerOutput:
-        """input_ids, attention_mask, labels: [batch, words]. char_ids: [batch, characters].
+        """input_ids, attention_mask, labels: [batch, words]. char_ids, piece_ids: [batch, any].
 
         The loss is the CRF's negative log-likelihood for each word. Padding is removed first,
         and costs nothing in the layers.
         """
-        mask = input_ids != PADDING_ID if attention_mask is None else attention_mask.bool()
-        lengths = to_numpy(mask.sum(dim=1))
-        chars = char_ids[char_ids != PADDING]
-        word_ends = (chars == END_OF_WORD).nonzero()[:, 0]
-        if len(word_ends) != lengths.sum():
-            raise ValueError("char_ids must spell exactly the words that attention_mask keeps.")
-        char_counts = word_ends.diff(prepend=word_ends.new_tensor([-1]))
+        mask, lengths = word_mask(input_ids, attention_mask)
+        words = Words.of_padded(input_ids, char_ids, mask, piece_ids)
         if self.training and labels is not None:
             lengths = _join_neighbours(lengths, self.config.join_rate)
-        word_ids = input_ids[mask]
-        emissions, states = self.read(word_ids, chars, char_counts, lengths)
+        emissions, states = self.read(words, lengths)
 
         loss = None
         if labels is not None:
             loss = self.summed_loss(emissions, lengths, labels[mask])
             if self.training and self.neighbours is not None:
-                guessing = self.neighbours(
-                    states, lengths, word_ids, chars[word_ends + 1 - char_counts]
-                )
+                cases = words.char_ids[words.char_counts.cumsum(0) - words.char_counts]
+                guessing = self.neighbours(states, lengths, words.word_ids, cases)
                 loss = loss + self.config.neighbour_weight * guessing
             if num_items_in_batch is None:
                 num_items_in_batch = (labels[mask] != IGNORED_LABEL).sum()
@@ -115,22 +98,12 @@ class Labeller(PreTrainedModel):
         tags[mask] = torch.from_numpy(self.crf.decode(emissions, lengths).tags).to(tags)
         return LabellerOutput(loss=loss, logits=logits, tags=tags)
 
-    def read(
-        self,
-        word_ids: Tensor,
-        char_ids: Tensor,
-        char_counts: Tensor,
-        lengths: np.ndarray,
-        rows: Tensor | None = None,
-    ) -> tuple[Tensor, Tensor | None]:
-        """The emissions, [tokens, tags], and the states of the first layer of context, if any.
-
-        The sequences lie end to end. Token t is word rows[t], or else word t.
-        """
-        words = self.words(word_ids, char_ids, char_counts)
+    def read(self, words: Words, lengths: np.ndarray) -> tuple[Tensor, Tensor | None]:
+        """The emissions, [tokens, tags], and the states of the first layer of context, if any."""
         if self.config.network == "linear":
-            return words if rows is None else words[rows], None
-        first, last = self.layers(words, lengths, rows)
+            scores = self.words(words.word_ids, words.char_ids, words.char_counts)
+            return scores if words.rows is None else scores[words.rows], None
+        first, last = self.states(words, lengths)
         return self.scorer(last), first
 
     def summed_loss(self, emissions: Tensor, lengths: np.ndarray, labels: Tensor) -> Tensor:

@@ -10,13 +10,13 @@ from ...errors import InputError
 from ...tokenization import WordCharTokenizer
 from ...tokenization.alphabet import fold
 from ..word2vec import Word2VecTask
-from .configuration import LabellerConfig
+from .configuration import WordTableConfig
 
 # The spread of the values, beside the spelling vector's 1.
 _SPREAD = 0.7
 
 
-def take_vectors(config: LabellerConfig, tokenizer: WordCharTokenizer) -> torch.Tensor | None:
+def take_vectors(config: WordTableConfig, tokenizer: WordCharTokenizer) -> torch.Tensor | None:
     """Add the words of `config.vectors` to the tokenizer, and return a row for each of its words.
 
     Of words that differ only in case, the first, which is the commonest, stands for all.
@@ -25,8 +25,6 @@ def take_vectors(config: LabellerConfig, tokenizer: WordCharTokenizer) -> torch.
         if config.freeze_vectors:
             raise InputError("freeze_vectors needs vectors to freeze; set vectors=PATH too.")
         return None
-    if config.network == "linear":
-        raise InputError("The linear network has no word table; leave out the setting vectors.")
     words, vectors = _open_vectors(config.vectors)
     rows: dict[str, int] = {}
     for row, word in enumerate(words):

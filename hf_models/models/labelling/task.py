@@ -3,7 +3,9 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,20 +13,27 @@ import torch
 from torch import Tensor
 from transformers import BatchEncoding
 
+from ...errors import InputError
 from ...settings import check_n_best, check_settings
 from ...tokenization import WordCharTokenizer
-from ...tokenization.alphabet import count_folded
 from ...tokenization.splitting import PUNCTUATION_RULES, SplittingRules
 from ..base import Task
+from ..hub.tuning import fine_tuning_settings
+from ..threads import predict_in_threads
 from .calibration import Outcome, fit_temperature
+from .inputs import Words
 from .linear import LinearScorer, feature_pairs
 from .modeling import Labeller
+from .network import learn_words, start_model
 from .passage import Passage
-from .prediction import emissions_of, predict_in_threads, whole_batches
-from .pretrained import take_vectors
+from .prediction import whole_batches
 
 Features = dict[str, np.ndarray]
 Annotations = list[dict[str, Any]]
+
+# It has read long texts already, and is misled by sentences that do not belong together.
+_WITH_LARGE_ENCODER = {"join_rate": 0.3}
+_RATE_WITH_LARGE_ENCODER = 0.002
 
 
 @dataclass
@@ -45,6 +54,7 @@ class LabellingTask(Task):
     """What `annotate` gives: "words" or "entities"."""
     model: Labeller
     tokenizer: WordCharTokenizer
+    _remembered: dict[Any, tuple[Tensor, np.ndarray]] | None = None
 
     @staticmethod
     def count_words(records: Sequence[Any]) -> int:
@@ -60,22 +70,32 @@ class LabellingTask(Task):
         (chosen,) = check_settings(settings, cls.config_class)
         sentences = list(records)
         config: Any = cls.config_class(**chosen)
+        is_linear = config.network == "linear"
+        if is_linear and (config.vectors or config.encoder):
+            unusable = "vectors" if config.vectors else "encoder"
+            raise InputError(
+                f"The linear network has no word table; leave out the setting {unusable}."
+            )
         forms = cls._count_forms(sentences)
-        tokenizer = WordCharTokenizer.from_words(
-            forms, config.min_word_count, config.max_words, splitting_rules
-        )
+        tokenizer = learn_words(config, forms, splitting_rules)
         config.update(cls._learn_tags(sentences, config))
-        config.update({"vocab_size": len(tokenizer), "alphabet_size": tokenizer.alphabet.size})
-        counts = count_folded(forms)
-        word_counts = torch.tensor([counts[word] for word in tokenizer.words])
-        pretrained = take_vectors(config, tokenizer)
-        task = cls(cls.model_class(config), tokenizer)
-        if pretrained is not None:
-            task.model.words.pretrained = pretrained
-        if config.network == "linear":
+        task = cls(start_model(cls.model_class, config, tokenizer, forms), tokenizer)
+        if is_linear:
             task._learn_features(sentences)
-        task.model.words.word_counts.copy_(word_counts)
+        if task.model.has_large_encoder:
+            config.update({n: v for n, v in _WITH_LARGE_ENCODER.items() if n not in chosen})
         return task
+
+    @classmethod
+    def from_pretrained(cls, name_or_path: str | Path, **options: Any) -> Self:
+        task = super().from_pretrained(name_or_path, **options)
+        task.model.tune_encoder()
+        return task
+
+    def suited_settings(self, words: int, records: int) -> Mapping[str, Any]:
+        if self.model.has_large_encoder:
+            return fine_tuning_settings(words, records, _RATE_WITH_LARGE_ENCODER)
+        return self.adamw_defaults
 
     @staticmethod
     def _count_forms(sentences: Sequence[Any]) -> Counter[str]:
@@ -94,18 +114,41 @@ class LabellingTask(Task):
             words.char_ids, words.char_counts, np.where(tags < config.num_labels, tags, -1)
         )
         config.feature_pairs = pairs.shape[1]
-        self.model.words = LinearScorer(config)
+        counts, self.model.words = self.model.words.word_counts, LinearScorer(config)
+        self.model.words.word_counts = counts
         self.model.words.pairs.copy_(torch.from_numpy(pairs))
 
     def encode(self, sentence: Any) -> Features:
         """One sentence's inputs and labels. It also serves as a function for `Dataset.map`."""
-        word_ids, char_ids, _ = self.tokenizer.encode_words(sentence["words"])
         labels = np.array(self.model.tagset.labels(sentence), np.int32)
-        return {"input_ids": word_ids, "char_ids": char_ids.astype(np.int32), "labels": labels}
+        return {**self.tokenizer.features(sentence["words"]), "labels": labels}
 
     @property
     def collator(self) -> TaggerCollator:
         return TaggerCollator(self.tokenizer)
+
+    def emissions(self, sequences: Sequence[Sequence[str]]) -> tuple[Tensor, np.ndarray]:
+        """The scores and lengths of whole sequences."""
+        if self._remembered is None:
+            return self._read(sequences)
+        if (key := tuple(map(tuple, sequences))) not in self._remembered:
+            self._remembered[key] = self._read(sequences)
+        emissions, lengths = self._remembered[key]
+        return emissions.clone(), lengths
+
+    def _read(self, sequences: Sequence[Sequence[str]]) -> tuple[Tensor, np.ndarray]:
+        device = self.model.crf.transitions.device
+        words, lengths = Words.of_sequences(self.tokenizer, sequences, device)
+        return self.model.read(words, lengths)[0], lengths
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """For several passes over one corpus: an encoder is slow enough to run only once."""
+        self._remembered = {} if self.model.contextual else None
+        try:
+            yield
+        finally:
+            self._remembered = None
 
     def sentences(self, passage: Passage) -> list[list[str]]:
         words = passage.words()
@@ -130,7 +173,7 @@ class LabellingTask(Task):
 
     def _rank(self, passages: Sequence[Passage], count: int) -> Iterator[Annotations]:
         texts = list(map(self.sentences, passages))
-        emissions, _ = emissions_of(self.model, self.tokenizer, [s for text in texts for s in text])
+        emissions, _ = self.emissions([s for text in texts for s in text])
         shares = emissions.split([len(passage.spans) for passage in passages])
         temperature = self.model.config.confidence_temperature
         for passage, text, share in zip(passages, texts, shares, strict=True):
@@ -161,7 +204,8 @@ class LabellingTask(Task):
             config.confidence_temperature = temperature
             return self.outcomes(records)
 
-        config.confidence_temperature = round(fit_temperature(outcomes_at), 4)
+        with self.remembering():
+            config.confidence_temperature = round(fit_temperature(outcomes_at), 4)
 
     def metrics_for(self, records: Sequence[Any]) -> Callable[[Any], dict[str, Any]]:
         """The Trainer's `compute_metrics` for an evaluation set that was encoded from `records`.

@@ -12,11 +12,11 @@ from ...layers.dropout import dropout
 from ...layers.packed import Projection, to_numpy
 from ...tokenization.alphabet import PADDING
 from ...tokenization.word_char import UNKNOWN_ID
-from .configuration import EncoderConfig, LabellerConfig
+from .configuration import EncoderConfig, WordTableConfig
 
 # Beginnings stand in for stems, and ends (negative) for inflections.
 _AFFIX_SIZES = np.array([3, 4, 5, -2, -3, -4])
-_NO_TABLE = LabellerConfig(word_dim=0)
+_NO_TABLE = WordTableConfig(word_dim=0)
 
 
 class WordEncoder(nn.Module):
@@ -27,7 +27,7 @@ class WordEncoder(nn.Module):
 
     def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
-        table = config if isinstance(config, LabellerConfig) else _NO_TABLE
+        table = config if isinstance(config, WordTableConfig) else _NO_TABLE
         vocab_size, word_dim = table.vocab_size, table.word_dim
         self.config, self.word_dropout = config, table.word_dropout
         self.spells = config.char_encoder != "none" or config.affix_buckets > 0

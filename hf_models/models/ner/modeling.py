@@ -1,5 +1,7 @@
 """The network, over BIOES tags."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -13,10 +15,10 @@ class NerForTokenClassification(Labeller):
     config: NerConfig
     tagset: EntityTagset
 
-    def __init__(self, config: NerConfig) -> None:
+    def __init__(self, config: NerConfig, body: Any = None) -> None:
         if not config.entity_types:
             raise ValueError("This config has no entity types; make the model with NerTask.build.")
-        super().__init__(config, EntityTagset(config.entity_types))
+        super().__init__(config, EntityTagset(config.entity_types), body)
 
     def summed_loss(self, emissions: Tensor, lengths: np.ndarray, labels: Tensor) -> Tensor:
         """In training, an entity's words must beat O by a margin (Gimpel and Smith 2010)."""

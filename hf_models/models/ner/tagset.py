@@ -64,8 +64,8 @@ class EntityTagset:
             [i + 1, tags + i % prefixes, tags + prefixes + i // prefixes] for i in range(tags - 1)
         ]
 
-    def entities(self, path: np.ndarray) -> list[Entity]:
-        """The entities on a valid path of tag ids."""
+    def entities(self, path: np.ndarray, lengths: np.ndarray | None = None) -> list[Entity]:
+        """The entities on a valid path of tag ids, which closes each at its sequence's end."""
         starts, lasts = np.flatnonzero(self._opens[path]), np.flatnonzero(self._closes[path])
         labels = (self.types[i] for i in ((path[starts] - 1) // len(_PREFIXES)).tolist())
         return list(map(Entity, starts.tolist(), (lasts + 1).tolist(), labels))

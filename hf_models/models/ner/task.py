@@ -18,6 +18,8 @@ from ...corpora.text import WordSpans
 from ...entities import OUTSIDE, Entity, entities_of, paragraph_starts
 from ...errors import InputError
 from ...tokenization.splitting import PUNCTUATION_RULES, WordSplitter
+from ..base import VersionedConfig
+from ..hub.checkpoints import open_config
 from ..labelling.calibration import Outcome
 from ..labelling.passage import Passage
 from ..labelling.prediction import Batch, map_batches
@@ -37,6 +39,15 @@ class NerTask(LabellingTask):
     adamw_defaults = MappingProxyType({"weight_decay": 0.3})
     annotation_name = "entities"
     model: NerForTokenClassification
+
+    @classmethod
+    def from_pretrained(cls, name_or_path: str | Path, **options: Any) -> Any:
+        """It opens a plain checkpoint for token classification too."""
+        from .checkpoint import CheckpointNerTask  # A subclass.
+
+        if isinstance(open_config(name_or_path, **options), VersionedConfig):
+            return super().from_pretrained(name_or_path, **options)
+        return CheckpointNerTask.from_pretrained(name_or_path, **options)
 
     @staticmethod
     def read(*paths: str | Path, word_spans: WordSpans | None = None) -> list[EntitySentence]:
@@ -98,7 +109,8 @@ class NerTask(LabellingTask):
             emissions = _only_outside(batch.emissions, np.flatnonzero(is_taken[batch.positions]))
             temperature = self.model.config.confidence_temperature
             decoding = self.model.crf.decode(emissions, batch.lengths, temperature)
-            entities = [e for e in self.model.tagset.entities(decoding.tags) if batch.kept[e.start]]
+            entities = self.model.tagset.entities(decoding.tags, batch.lengths)
+            entities = [entity for entity in entities if batch.kept[entity.start]]
             starts, ends = np.array([entity[:2] for entity in entities], np.int64).reshape(-1, 2).T
             scores = decoding.span_probabilities(starts, ends).tolist()
             return [
@@ -110,7 +122,7 @@ class NerTask(LabellingTask):
 
         found: Found = {}
         reach = 0
-        for batch in map_batches(decode, self.model, self.tokenizer, sentences):
+        for batch in map_batches(decode, self, sentences):
             for entity, chance in batch:
                 # Two windows may disagree about an entity that lies across their border.
                 if entity.start >= reach:
@@ -121,7 +133,8 @@ class NerTask(LabellingTask):
         return _only_outside(emissions, np.array(list(passage.taken), np.int64))
 
     def _describe(self, passage: Passage, path: np.ndarray) -> Annotations:
-        return [_as_dict(passage, entity) for entity in self.model.tagset.entities(path)]
+        lengths = np.array([end - start for start, end in self.sentence_ranges(passage)], np.int64)
+        return [_as_dict(passage, entity) for entity in self.model.tagset.entities(path, lengths)]
 
     def outcomes(self, records: Sequence[EntitySentence]) -> list[Outcome]:
         found = self.predict([sentence["words"] for sentence in records])

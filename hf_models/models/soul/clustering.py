@@ -56,17 +56,6 @@ def grow_tree(config: SoulConfig, counts: np.ndarray, vectors: np.ndarray | None
     return parents
 
 
-def node_counts(parents: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """How often the words under each node occur."""
-    totals = np.zeros(len(parents) + 1)
-    totals[: len(counts)] = counts
-    # A node comes after its parent, unless it is a word.
-    np.add.at(totals, parents[: len(counts)], counts)
-    for node in range(len(parents) - 1, len(counts) - 1, -1):
-        totals[parents[node]] += totals[node]
-    return totals[:-1]
-
-
 def _by_frequency(counts: np.ndarray) -> Divide:
     def divide(words: np.ndarray, parts: int) -> list[np.ndarray]:
         mass = np.sqrt(counts[words] + 1).cumsum()

@@ -9,10 +9,11 @@ from torch import Tensor, nn
 from ...kernels.ngram import START, UNKNOWN
 from ...layers.ngram_table import NgramTable
 from ...layers.packed import set_precision, to_numpy
+from ...layers.tree import node_counts
 from ...layers.tree_softmax import TreeSoftmax
 from ..language.modeling import LanguageModel
 from ..threads import map_in_threads
-from .clustering import grow_tree, node_counts
+from .clustering import grow_tree
 from .configuration import SoulConfig
 from .history import HistoryEncoder
 

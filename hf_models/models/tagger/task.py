@@ -54,7 +54,7 @@ class TaggingTask(LabellingTask):
     def predict(self, inputs: Sequence[Sequence[str]]) -> Tagging:
         """Tag lists of words. `model.tagset.values` gives the column values of a tag id."""
         tagging = Tagging([], [])
-        for tags, scores in map_batches(self._decode, self.model, self.tokenizer, inputs):
+        for tags, scores in map_batches(self._decode, self, inputs):
             tagging.tags.extend(tags)
             tagging.scores.extend(scores)
         return tagging

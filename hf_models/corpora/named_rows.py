@@ -1,0 +1,37 @@
+"""Tables whose header, if they have one, names their columns."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from .json_lines import Record, plain_name
+from .tables import Row
+from .text import line_error
+
+_MOST_TITLE_ROWS = 5
+
+
+def find_header(
+    rows: Sequence[Row], is_header: Callable[[list[str]], bool]
+) -> tuple[int, list[str]]:
+    """How many rows the header and any title take, and the columns' plain names."""
+    for index, (_, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
+        if is_header(names := list(map(plain_name, cells))):
+            return index + 1, names
+    return 0, []
+
+
+def parse_rows(
+    path: str | Path, rows: Sequence[Row], names: list[str], parse: Callable[[Any], Record]
+) -> Iterator[Record]:
+    """`parse` gets each row as a dict. A ValueError gets the line's name."""
+    for number, cells in rows:
+        try:
+            if len(cells) > len(names):
+                raise ValueError(
+                    f"there are {len(cells)} columns, not {len(names)}; "
+                    "put double quotes around text that has the separator in it."
+                )
+            yield parse(dict(zip(names, [*cells, *[""] * len(names)], strict=False)))
+        except ValueError as error:
+            raise line_error(path, number, str(error)) from None

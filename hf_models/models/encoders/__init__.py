@@ -1,0 +1,1 @@
+"""Models that give each word a vector in its context, and what their pretraining shares."""

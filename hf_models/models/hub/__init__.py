@@ -1,0 +1,1 @@
+"""Running and tuning transformers' own encoders: any length, little padding, every core."""

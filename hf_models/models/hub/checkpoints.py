@@ -1,0 +1,127 @@
+"""Opening a checkpoint, such that no weight is ever random unless it is about to be trained."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.utils import logging
+
+from ...errors import InputError
+from ...versions import check_format_version
+from ..base import VersionedConfig
+
+# Longer windows take more time for each piece, and gain little.
+_LONGEST_WINDOW = 512
+
+
+def folder_of(name: str | Path) -> str:
+    """A pipeline's folder stands for that of its encoder."""
+    path = Path(name).expanduser()
+    inner = path / "nnlp_encoder"
+    return str(inner if inner.is_dir() else path if path.is_dir() else name)
+
+
+def open_config(name: str | Path, **options: Any) -> Any:
+    try:
+        config = AutoConfig.from_pretrained(name, **options)
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot open {name}: {str(error).splitlines()[0].rstrip('.')}. "
+            "Name a Hub repository, or a folder that has a config.json."
+        ) from None
+    check_format_version(getattr(config, "format_version", 0))
+    return config
+
+
+def open_checkpoint(
+    auto_class: Any,
+    name: str | Path,
+    heads: tuple[str, ...] = (),
+    new_head: dict[str, Any] | None = None,
+    **options: Any,
+) -> tuple[Any, Any]:
+    """The model and its tokenizer. The saved class's name must end in one of `heads`, if any.
+
+    With `new_head`, the config fields of a head that is to be trained, any head will do.
+    """
+    config = open_config(name, **options)
+    is_ours = isinstance(config, VersionedConfig)
+    if is_ours or config.is_encoder_decoder or type(config) not in auto_class._model_mapping:
+        raise InputError(
+            f"{name} holds a {config.model_type} model, which cannot do this job; "
+            "name a Transformer encoder, such as FacebookAI/roberta-base."
+        )
+    check_head(config, heads)
+    for field, value in (new_head or {}).items():
+        setattr(config, field, value)
+    with _no_load_report():
+        model, report = auto_class.from_pretrained(
+            name,
+            config=config,
+            output_loading_info=True,
+            ignore_mismatched_sizes=True,
+            **{"dtype": torch.float32, **options},
+        )
+    drawn = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
+    is_bare = auto_class is AutoModel
+    if is_bare and any("pooler" in key for key in drawn):
+        model.pooler = None
+    if is_bare or new_head is not None:
+        body = "" if is_bare else f"{model.base_model_prefix}."
+        drawn = {key for key in drawn if key.startswith(body) and "pooler" not in key}
+    if drawn:
+        raise InputError(f"{name} lacks the weights {min(drawn)}; name a trained model, whole.")
+    return model, _open_tokenizer(name, model, **options)
+
+
+def check_head(config: Any, heads: tuple[str, ...]) -> None:
+    """transformers would give the model a random head, or another task's of the same shape."""
+    saved, name = config.architectures or [], config.name_or_path
+    if heads and saved and not saved[0].endswith(heads):
+        raise InputError(
+            f"{name} is a {saved[0]}, and has no trained {heads[0].removeprefix('For')} head; "
+            f"train one with --set encoder={name}."
+        )
+
+
+def _open_tokenizer(name: str | Path, model: Any, **options: Any) -> Any:
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(name, **options)
+    except (OSError, ValueError, TypeError, ImportError) as error:
+        cause = str(error).strip().splitlines()[0].rstrip(".")
+        raise InputError(f"Cannot open the tokenizer of {name}: {cause}.") from None
+    # With no files, transformers makes a tokenizer of special tokens alone.
+    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise InputError(f"{name} has no tokenizer.json; save a fast tokenizer beside the model.")
+    if tokenizer.pad_token_id is None:
+        raise InputError(
+            f"{name} holds a {model.config.model_type} model with no padding token, as decoders "
+            "have none; name an encoder such as FacebookAI/roberta-base."
+        )
+    return tokenizer
+
+
+def longest_input(model: Any) -> int:
+    """In pieces. RoBERTa's positions start after that of its padding."""
+    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    padding = getattr(table, "padding_idx", None)
+    positions = getattr(model.config, "max_position_embeddings", 0)
+    usable = positions - (0 if padding is None else padding + 1)
+    wanted = getattr(model.config, "nnlp_window", _LONGEST_WINDOW)
+    return min(usable, wanted) if usable > 0 else wanted
+
+
+@contextmanager
+def _no_load_report() -> Iterator[None]:
+    """transformers lists each unused or missing weight, and we check those ourselves."""
+    level = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)

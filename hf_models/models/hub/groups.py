@@ -1,0 +1,94 @@
+"""A batch as groups of rows of like length, which need little padding and share the cores."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import BatchEncoding
+
+from ...labels import IGNORED_LABEL
+from ..shards import can_share_out, outputs_in_threads
+from ..threads import map_in_threads, usable_threads
+
+Inputs = Mapping[str, Tensor]
+
+# For the CPU and for other devices: the most tokens in a group, and what one more call costs.
+_MOST_TOKENS = {True: 768, False: 16_384}
+_TOKENS_FOR_CALL = {True: 16, False: 2048}
+
+
+def padded(rows: Sequence[Mapping[str, Any]], padding_id: int | None) -> BatchEncoding:
+    """A model's arguments. Arrays of whole numbers have one for each token, and are padded."""
+    lengths = np.array([len(row["input_ids"]) for row in rows])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    fillers = {"input_ids": padding_id or 0, "labels": IGNORED_LABEL}
+    batch = {"attention_mask": mask.astype(np.int64)}
+    for name in rows[0]:
+        values = [np.asarray(row[name]) for row in rows]
+        if values[0].ndim and values[0].dtype.kind == "i":
+            batch[name] = np.full(mask.shape, fillers.get(name, 0), np.int64)
+            batch[name][mask] = np.concatenate(values)
+        else:
+            batch[name] = np.stack(values)
+    return BatchEncoding({name: torch.from_numpy(table) for name, table in batch.items()})
+
+
+def logits_of(model: Any) -> Callable[[Inputs], Tensor]:
+    return lambda inputs: model(**inputs).logits
+
+
+def in_groups(compute: Callable[[Inputs], Tensor], batch: Inputs, model: Any) -> list[Tensor]:
+    """Each row of what `compute` gives for the group that the row is in.
+
+    The batch is padded on the right. Gradients reach the model's parameters.
+    """
+    lengths = batch["attention_mask"].sum(dim=1).numpy(force=True)
+    device, learns = model.device, torch.is_grad_enabled() and _has_trained(model)
+    threads = usable_threads() if can_share_out(model) else 1
+    shards = [
+        like_lengths(rows, lengths, device.type == "cpu") for rows in _split(lengths, threads)
+    ]
+    groups = list(chain.from_iterable(shards))
+
+    def run(rows: np.ndarray) -> Tensor:
+        index, width = torch.from_numpy(rows), lengths[rows[0]]
+        part = {n: t[index, :width] if t.ndim > 1 else t[index] for n, t in batch.items()}
+        with torch.set_grad_enabled(learns):  # Each thread has its own setting.
+            return compute({name: tensor.to(device) for name, tensor in part.items()})
+
+    if len(shards) < 2:
+        outputs = list(map(run, groups))
+    elif learns:
+        outputs = outputs_in_threads([[partial(run, g) for g in shard] for shard in shards], model)
+    else:
+        outputs = map_in_threads(run, groups)
+    found = list(chain.from_iterable(output.unbind() for output in outputs))
+    return [found[place] for place in np.concatenate(groups).argsort().tolist()]
+
+
+def like_lengths(rows: np.ndarray, lengths: np.ndarray, is_cpu: bool) -> list[np.ndarray]:
+    """`rows` come longest first. A group ends where its padding would cost more than a new call."""
+    cuts, first, width, wasted = [], 0, lengths[rows[0]], 0
+    for place, length in enumerate(lengths[rows].tolist()):
+        wasted += width - length
+        is_full = (place - first + 1) * width > _MOST_TOKENS[is_cpu]
+        if place > first and (is_full or wasted > _TOKENS_FOR_CALL[is_cpu]):
+            cuts.append(place)
+            first, width, wasted = place, length, 0
+    return np.split(rows, cuts)
+
+
+def _split(lengths: np.ndarray, count: int) -> list[np.ndarray]:
+    """The rows, longest first, in up to `count` runs with about as many tokens each."""
+    order = np.argsort(-lengths, kind="stable")
+    middles = lengths[order].cumsum() - lengths[order] / 2
+    cuts = middles.searchsorted(lengths.sum() * np.arange(1, count) / count)
+    return [rows for rows in np.split(order, cuts) if len(rows)]
+
+
+def _has_trained(model: nn.Module) -> bool:
+    return any(parameter.requires_grad for parameter in model.parameters())

@@ -1,0 +1,180 @@
+"""Building, feeding, running and scoring a classifier, of either kind."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers import AutoModelForSequenceClassification, BatchEncoding
+
+from ... import metrics
+from ...corpora.labelled_texts import LabelledText, read_labelled_texts
+from ...corpora.text import count_words
+from ...settings import check_settings
+from ...tokenization.splitting import PUNCTUATION_RULES, WordSplitter
+from ...tokenization.text_pairs import TextPairTokenizer
+from ...tokenization.windows import paired
+from ..base import Task, in_chunks
+from ..encoders.task import refuse_settings
+from ..hub.checkpoints import folder_of, open_config
+from ..hub.groups import in_groups, logits_of
+from ..hub.task import HubTask
+from ..labelling.configuration import WordEncoderConfig
+from ..labelling.network import learn_words, start_model
+from ..labelling.prediction import WINDOW, whole_batches
+from ..threads import predict_in_threads, predicting
+from .classes import Classes, learn_classes
+from .configuration import TextcatConfig
+from .modeling import TextcatForSequenceClassification, check_pairing, class_loss
+
+Row = dict[str, Any]
+
+
+class TextcatTask(Task):
+    """Its records are dicts with `text`, `label` and, for pairs, `text_pair`.
+
+    `build` and `from_pretrained` give the subclass that suits the encoder.
+    """
+
+    config_class: ClassVar[Any] = TextcatConfig
+    model_class = TextcatForSequenceClassification
+    tokenizer_class = TextPairTokenizer
+
+    @classmethod
+    def from_pretrained(cls, name_or_path: str | Path, **options: Any) -> Self:
+        is_ours = isinstance(open_config(name_or_path, **options), TextcatConfig)
+        kind: Any = SpellingTextcatTask if is_ours else TransformerTextcatTask
+        task: Self = super(TextcatTask, kind).from_pretrained(name_or_path, **options)
+        if is_ours:
+            task.model.tune_encoder()
+        return task
+
+    @staticmethod
+    def read(*paths: str | Path, word_spans: Any = None) -> list[LabelledText]:
+        return [record for path in paths for record in read_labelled_texts(path)]
+
+    @staticmethod
+    def count_words(records: Sequence[LabelledText]) -> int:
+        return max(sum(count_words(text) for one in records for text in _texts(one)), len(records))
+
+    @classmethod
+    def build(
+        cls,
+        records: Iterable[LabelledText],
+        splitting_rules: Any = PUNCTUATION_RULES,
+        **settings: Any,
+    ) -> Any:
+        (chosen,), records = check_settings(settings, TextcatConfig), list(records)
+        head, encoder = learn_classes(records), chosen.get("encoder")
+        if encoder and not isinstance(open_config(folder_of(encoder)), WordEncoderConfig):
+            refuse_settings(chosen, "tuning")
+            return TransformerTextcatTask.on_encoder(chosen, **head)
+        # Where only code can find words, the character network reads the runs between spaces.
+        rules = PUNCTUATION_RULES if splitting_rules is None else splitting_rules
+        config, split = TextcatConfig(**chosen, **head), WordSplitter(rules).words
+        forms = Counter(word for one in records for text in _texts(one) for word in split(text))
+        tokenizer = learn_words(config, forms, rules, TextPairTokenizer)
+        model = start_model(TextcatForSequenceClassification, config, tokenizer, forms)
+        return SpellingTextcatTask(model, tokenizer)
+
+    @property
+    def classes(self) -> Classes:
+        return Classes(self.model.config)
+
+    @abstractmethod
+    def rows(self, *texts: str) -> list[Row]:
+        """The model's inputs for each window on a text or a pair."""
+
+    @abstractmethod
+    def logits(self, rows: list[Row]) -> Tensor: ...
+
+    def _rows_of(self, record: LabelledText) -> list[Row]:
+        texts = _texts(record)
+        check_pairing(getattr(self.model.config, "reads_pairs", len(texts) > 1), len(texts) > 1)
+        return self.rows(*texts)
+
+    def training_set(self, records: Sequence[LabelledText]) -> list[Row]:
+        """Each window on a long text has the text's label."""
+        target = self.classes.target
+        return [{**row, "labels": target(r["label"])} for r in records for row in self._rows_of(r)]
+
+    def predict(self, inputs: Sequence[str | LabelledText]) -> list[dict[str, float]]:
+        """Each class's probability. A long text's logits are the mean of its windows'."""
+        classes, found = self.classes, []
+        for chunk in in_chunks(inputs):
+            texts = [self._rows_of({"text": one} if isinstance(one, str) else one) for one in chunk]
+            with predicting(self.model):
+                logits = self.logits([row for rows in texts for row in rows]).float().cpu()
+            means = torch.stack([part.mean(dim=0) for part in logits.split(list(map(len, texts)))])
+            found += classes.chances(means)
+        return found
+
+    def can_score(self, records: Sequence[LabelledText]) -> bool:
+        classes = self.classes
+        return any({*classes.names} & {*classes.named(record["label"])} for record in records)
+
+    def evaluate(self, records: Sequence[LabelledText]) -> dict[str, float]:
+        return self.score(self.predict(records), records)
+
+    def score(self, chances: Sequence[Any], records: Sequence[LabelledText]) -> dict[str, float]:
+        classes = self.classes
+        scores: dict[str, float] = metrics.load("label_accuracy").compute(
+            predictions=list(map(classes.chosen, chances)),
+            references=[classes.named(record["label"]) for record in records],
+        )
+        return scores
+
+
+class SpellingTextcatTask(TextcatTask):
+    adamw_defaults = {"learning_rate": 0.003, "weight_decay": 0.3}  # noqa: RUF012
+
+    def rows(self, *texts: str) -> list[Row]:
+        sides = list(map(self.tokenizer.tokenize, texts))
+        return [
+            self.tokenizer.features(*(words[w.read] for words, w in zip(sides, some, strict=True)))
+            for some in paired(list(map(len, sides)), WINDOW)
+        ]
+
+    @property
+    def collator(self) -> Any:
+        return self._collate
+
+    def _collate(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
+        inputs = [{name: row[name] for name in row if name != "labels"} for row in features]
+        batch: BatchEncoding = self.tokenizer.pad(inputs, return_tensors="pt")
+        if "labels" in features[0]:
+            batch["labels"] = torch.from_numpy(np.array([row["labels"] for row in features]))
+        return batch
+
+    def logits(self, rows: list[Row]) -> Tensor:
+        def run(some: list[Row]) -> Tensor:
+            logits: Tensor = self.model(**self._collate(some).to(self.model.device)).logits
+            return logits
+
+        batches = whole_batches(rows, lambda row: len(row["input_ids"]))
+        return torch.cat(predict_in_threads(run, self.model, batches))
+
+
+class TransformerTextcatTask(TextcatTask, HubTask):
+    auto_class = AutoModelForSequenceClassification
+    heads = ("ForSequenceClassification",)
+    rows = HubTask.rows
+
+    def logits(self, rows: list[Row]) -> Tensor:
+        return self._logits(self.collator(rows))
+
+    def _logits(self, batch: Any) -> Tensor:
+        inputs = {name: tensor for name, tensor in batch.items() if name != "labels"}
+        return torch.stack(in_groups(logits_of(self.model), inputs, self.model))
+
+    def summed_loss(self, batch: Any) -> Tensor:
+        return class_loss(self._logits(batch), batch["labels"])
+
+
+def _texts(record: LabelledText) -> list[str]:
+    second = record.get("text_pair")
+    return [record["text"]] if second is None else [record["text"], second]
