@@ -12,6 +12,8 @@ from typing import Annotated, Any
 
 import typer
 
+from hf_models.corpora.conllu import read_blocks
+
 Treebank = Annotated[str, typer.Argument(help="The path before -train.conllu[.gz].")]
 Lang = Annotated[str, typer.Option()]
 Work = Annotated[Path, typer.Option(help="A folder for the models and their logs.")]
@@ -24,6 +26,12 @@ def treebank_files(treebank: str) -> list[Path]:
     prefix = Path(treebank)
     splits = "train", "dev", "test"
     return [next(prefix.parent.glob(f"{prefix.name}-{split}.conllu*")) for split in splits]
+
+
+def every_nth(treebank: Path, every: int, work: Path) -> Path:
+    blocks, part = list(read_blocks(treebank))[::every], work / "part.conllu"
+    part.write_text("".join("\n".join(one.lines) + "\n\n" for one in blocks), encoding="utf-8")
+    return part
 
 
 def train_ours(

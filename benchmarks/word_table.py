@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from runs import Lang, Work, evaluate_ours, train_ours
-
-from hf_models.corpora.conllu import read_blocks
+from runs import Lang, Work, evaluate_ours, every_nth, train_ours
 
 
 def compare(
@@ -24,8 +22,7 @@ def compare(
 ) -> None:
     work.mkdir(parents=True, exist_ok=True)
     if every > 1:
-        blocks, train = list(read_blocks(train))[::every], work / "part.conllu"
-        train.write_text("".join("\n".join(one.lines) + "\n\n" for one in blocks), encoding="utf-8")
+        train = every_nth(train, every, work)
     trained = f"vectors={vectors}"
     cases = {"none": "", "frozen": f"{trained} freeze_vectors=true", "trained": trained}
     for name, settings in cases.items():

@@ -1,3 +1,4 @@
+import functools
 import json
 import os
 import random
@@ -9,9 +10,12 @@ import pytest
 import spacy
 import torch
 from hypothesis import settings
+from tokenizers import ByteLevelBPETokenizer
+from transformers import AutoConfig, AutoModelForPreTraining, RobertaTokenizer
 from typer.testing import CliRunner
 
 from hf_models import TaggingTask, read_conllu
+from hf_models.tokenization.word_pieces import learn_word_pieces
 from spacy_nnlp.cli import app
 
 ROOT = Path(__file__).parent.parent
@@ -231,6 +235,119 @@ def trained_translator(tmp_path_factory, nnlp, tiny_translator):
     result = nnlp("train", "translator", *files, "--lang=en", "--output", folder, *options)
     assert result.exit_code == 0, result.output
     return folder
+
+
+@pytest.fixture(scope="session")
+def head_files(tmp_path_factory, topic_texts):
+    """A toy corpus for each of textcat, qa and choice."""
+    folder, draw = tmp_path_factory.mktemp("heads"), random.Random(0)
+    names = {word: topic[0] for topic in TOPICS for word in topic}
+    rows, questions, choices = ["text,label"], [], []
+    for text in topic_texts[:120]:
+        rows.append(f"{text},{names[text.split()[-1]]}")
+        words, name = text.split(), draw.choice(["Anna", "Omar"])
+        words.insert(draw.randrange(8), name)
+        questions.append({"question": "Who?", "context": " ".join(words), "answers": [name]})
+        endings = draw.sample(["tea", "the dog", "king"], 3)
+        choices.append({"prompt": text, "choices": endings, "label": endings.index("tea")})
+    files = {"textcat": folder / "a.csv", "qa": folder / "b.jsonl", "choice": folder / "c.jsonl"}
+    lines = rows, map(json.dumps, questions), map(json.dumps, choices)
+    for path, some in zip(files.values(), lines, strict=True):
+        path.write_text("\n".join(some), encoding="utf-8")
+    return files
+
+
+@pytest.fixture(scope="session")
+def checkpoints(tmp_path_factory, sentences, topic_texts):
+    """Folders of a BERT and a RoBERTa with random weights, which read 40 pieces at a time."""
+    texts = [*(" ".join(s["words"]) for s in sentences), *topic_texts[:50], *["Anna Omar Who?"] * 9]
+    merges, specials = ByteLevelBPETokenizer(), ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    merges.train_from_iterator(texts, 700, special_tokens=specials, show_progress=False)
+    learnt = json.loads(merges.to_str())["model"]
+    tokenizers = {
+        "bert": learn_word_pieces(texts, 600, lowercase=False),
+        "roberta": RobertaTokenizer(learnt["vocab"], list(map(tuple, learnt["merges"]))),
+    }
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    quiet = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+    folders = {}
+    for name, tokenizer in tokenizers.items():
+        config = AutoConfig.for_model(name, vocab_size=len(tokenizer), **sizes, **quiet)
+        positions = 42 if name == "roberta" else 40
+        config.update({"num_hidden_layers": 2, "max_position_embeddings": positions})
+        config.initializer_range, folders[name] = 0.1, str(tmp_path_factory.mktemp(name))
+        torch.manual_seed(0)
+        AutoModelForPreTraining.from_config(config).save_pretrained(folders[name])
+        tokenizer.save_pretrained(folders[name])
+    return folders
+
+
+@pytest.fixture(scope="session")
+def train_head(tmp_path_factory, nnlp, head_files):
+    def train(kind, *settings):
+        folder, file = tmp_path_factory.mktemp("trained") / kind, head_files[kind]
+        options = (f"--set={one}" for one in ("evaluations=2", "batch_words=80", *settings))
+        result = nnlp("train", kind, file, "--dev", file, "--lang=en", "--output", folder, *options)
+        assert result.exit_code == 0, result.output
+        return folder
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def trained_textcat(train_head, tiny):
+    return train_head("textcat", "epochs=12", *(f"{name}={value}" for name, value in tiny.items()))
+
+
+@pytest.fixture(scope="session")
+def trained_qa(train_head, checkpoints):
+    return train_head("qa", f"encoder={checkpoints['roberta']}", "epochs=6", "learning_rate=0.03")
+
+
+@pytest.fixture(scope="session")
+def trained_choice(train_head, checkpoints):
+    return train_head("choice", f"encoder={checkpoints['bert']}", "epochs=2", "learning_rate=0.03")
+
+
+@pytest.fixture(scope="session")
+def tiny_encoders(tiny):
+    """Settings for each kind of pretraining."""
+    transformer = {"hidden_size": 32, "heads": 2, "num_layers": 1, "vocab_size": 300}
+    quiet = {**tiny, "dropout": 0, "affix_dropout": 0, "word_dropout": 0, "char_dropout": 0}
+    return {
+        "elmo": {**quiet, "precision": "float32"},
+        "cove": quiet,
+        "bert": transformer,
+        "xlm": transformer,
+    }
+
+
+@pytest.fixture(scope="session")
+def pretrained(tmp_path_factory, nnlp, tiny_encoders):
+    """The folder of a small encoder of a kind."""
+
+    @functools.cache
+    def train(kind):
+        folder = tmp_path_factory.mktemp("trained") / kind
+        suffix = "tsv" if kind in ("cove", "xlm") else "conllu"
+        files = ROOT / "sample" / f"train.{suffix}", "--dev", ROOT / "sample" / f"dev.{suffix}"
+        settings = {**tiny_encoders[kind], "epochs": 8, "evaluations": 2, "learning_rate": 0.01}
+        options = (f"--set={name}={value}" for name, value in settings.items())
+        result = nnlp("train", kind, *files, "--lang=en", "--output", folder, *options)
+        assert result.exit_code == 0, result.output
+        return folder
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def trained_elmo(pretrained):
+    return pretrained("elmo")
+
+
+@pytest.fixture(scope="session")
+def trained_bert(pretrained):
+    return pretrained("bert")
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,8 @@ Models of unlabelled text learn a toy corpus under every trainer in their own te
 """
 
 import pickle
+from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 import pytest
@@ -16,6 +18,7 @@ from transformers import Trainer, TrainingArguments, pipeline
 from hf_models.models import KINDS
 from hf_models.settings import settings_of
 from spacy_nnlp.corpus import corpus, entity_corpus
+from spacy_nnlp.head_corpora import qa_corpus, textcat_corpus
 from spacy_nnlp.parallel_corpus import parallel_corpus
 from spacy_nnlp.text_corpus import text_corpus
 
@@ -27,6 +30,12 @@ CORPORA = {
     "ngram": ("sample/dev.conllu", text_corpus),
     "soul": ("sample/dev.conllu", text_corpus),
     "translator": ("sample/dev.tsv", parallel_corpus),
+    "elmo": ("sample/dev.conllu", text_corpus),
+    "cove": ("sample/dev.tsv", parallel_corpus),
+    "bert": ("sample/dev.conllu", text_corpus),
+    "xlm": ("sample/dev.tsv", parallel_corpus),
+    "textcat": (None, textcat_corpus),
+    "qa": (None, qa_corpus),
 }
 # With these, the training of vectors draws nothing at random.
 VECTOR_SETTINGS = {"dim": 8, "min_count": 1, "window": 1, "sample": 0, "objective": "hierarchical"}
@@ -43,12 +52,15 @@ SETTINGS = {
         "regularisation": 0,
     },
 }
-networks = pytest.mark.parametrize("name", [name for name in KINDS if name != "ngram"])
+COMPONENTS = [name for name, kind in KINDS.items() if kind.factory]
+# Masking is drawn at random, and the pretraining tests compare its loss with transformers' own.
+NETWORKS = [name for name in COMPONENTS if name not in ("ngram", "bert", "xlm")]
+EDGES = itemgetter("start", "end")
 labellers = pytest.mark.parametrize("name", ["tagger", "ner"])
 TEXTS = ["Dogs bark.", "", "\n\n", "Cats  nap,\ndon't they?", "Zoë " * 40]
 
 
-@pytest.fixture(params=KINDS)
+@pytest.fixture(params=COMPONENTS)
 def name(request):
     return request.param
 
@@ -59,8 +71,8 @@ def kind(name):
 
 
 @pytest.fixture
-def path(name, root):
-    return root / CORPORA[name][0]
+def path(name, root, head_files):
+    return head_files.get(name) or root / CORPORA[name][0]
 
 
 @pytest.fixture
@@ -69,12 +81,13 @@ def examples(name, path):
 
 
 @pytest.fixture
-def untrained(name, kind, examples, tiny):
+def untrained(name, kind, examples, tiny, tiny_encoders, checkpoints):
     """A pipeline with random weights."""
     nlp = spacy.blank("en")
     names = settings_of(kind.task.config_class)
     no_noise = {**tiny, **{n: 0 for n in names if n.endswith(("dropout", "rate"))}}
-    model = {"@architectures": kind.architecture, "settings": SETTINGS.get(name, no_noise)}
+    settings = {**SETTINGS, **tiny_encoders, "qa": {"encoder": checkpoints["roberta"]}}
+    model = {"@architectures": kind.architecture, "settings": settings.get(name, no_noise)}
     pipe = nlp.add_pipe(kind.factory, "ours", config={"model": model})
     nlp.initialize(lambda: examples(nlp))
     if "dim" in names:  # The output layer starts with all its rows alike.
@@ -83,10 +96,26 @@ def untrained(name, kind, examples, tiny):
 
 
 def annotations(docs):
-    return [
-        (doc.to_json(), doc.user_data, [part.vector.tolist() for part in (doc, doc[:2], *doc)])
-        for doc in docs
-    ]
+    return list(map(annotation, docs))
+
+
+def annotation(doc):
+    if "nnlp.answerer" in doc.user_data:
+        span = doc._.answer("Who naps?")
+        return span and (span.start, span.end, Near(span._.confidence))
+    if doc.cats or doc.tensor.size:
+        return list(doc.cats), Near([*doc.cats.values(), *doc.tensor.ravel()])
+    return doc.to_json(), doc.user_data, [part.vector.tolist() for part in (doc, doc[:2], *doc)]
+
+
+@dataclass
+class Near:
+    """Padding changes the order of torch's sums."""
+
+    values: object
+
+    def __eq__(self, other):
+        return self.values == pytest.approx(other.values, abs=2e-3)
 
 
 def run_trainer(task, records, folder, **arguments):
@@ -113,8 +142,25 @@ def test_reloaded_equals_original(untrained, tmp_path):
 
 def test_spacy_equals_the_pipeline(kind, untrained, tmp_path):
     untrained.to_disk(tmp_path)
-    theirs = pipeline(kind.pipeline_task, model=str(tmp_path / "ours"))(TEXTS)
-    if kind.factory == "nnlp_vectors":
+    run = pipeline(kind.pipeline_task, model=str(tmp_path / "ours"))
+    if kind.factory == "nnlp_qa":
+        for doc in untrained.pipe(TEXTS):
+            span, found = doc._.answer("Who?"), run("Who?", doc.text)
+            assert span == (doc.char_span(*EDGES(found), alignment_mode="expand") or None)
+        return
+    if kind.factory == "nnlp_encoder":
+        doc = untrained("dog")  # One word, and one piece between any special tokens.
+        (rows,) = run(doc.text)
+        pieces = rows[1:-1] or rows
+        assert Near(doc.tensor[0]) == Near(np.mean(pieces, axis=0))
+        return
+    theirs = run(TEXTS, top_k=None) if kind.factory == "nnlp_textcat" else run(TEXTS)
+    if kind.factory == "nnlp_textcat":
+        for doc, found in zip(untrained.pipe(TEXTS), theirs, strict=True):
+            assert doc.cats == pytest.approx(
+                {one["label"]: one["score"] for one in found}, abs=1e-3
+            )
+    elif kind.factory == "nnlp_vectors":
         np.testing.assert_array_equal([doc.vector for doc in untrained.pipe(TEXTS)], theirs)
     elif kind.factory == "nnlp_lm":
         assert [doc._.logprob for doc in untrained.pipe(TEXTS)] == [t["logprob"] for t in theirs]
@@ -154,8 +200,9 @@ def test_calibration_changes_only_confidences_and_is_saved(kind, path, untrained
     assert wrongly_sure(after) < 0.9 * wrongly_sure(before)
 
 
-@networks
+@pytest.mark.parametrize("name", [name for name in NETWORKS if name != "qa"])
 def test_the_trainer_accumulates_to_one_large_batch(examples, untrained, tmp_path):
+    """transformers' own head for answers lets padding into its loss, so it is left out."""
     original = untrained.get_pipe("ours").task
     records = untrained.get_pipe("ours").records_of(examples(untrained)) * 10
     tasks = [pickle.loads(pickle.dumps(original)) for _ in range(2)]
@@ -172,10 +219,10 @@ def test_the_trainer_accumulates_to_one_large_batch(examples, untrained, tmp_pat
             **sizes,
         )
     torch.testing.assert_close(tasks[0].model.state_dict(), tasks[1].model.state_dict())
-    assert not torch.equal(*(next(t.model.parameters()) for t in (tasks[0], original)))
+    assert not all(map(torch.equal, tasks[0].model.parameters(), original.model.parameters()))
 
 
-@networks
+@pytest.mark.parametrize("name", NETWORKS)
 def test_spacy_accumulates_to_one_large_batch(examples, untrained):
     copies = [pickle.loads(pickle.dumps(untrained)) for _ in range(2)]
     for nlp, size in zip(copies, (8, 3), strict=True):

@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from typing import Any, NotRequired, TypedDict
 
 from ..errors import InputError
-from .json_lines import JSON_SUFFIXES, checked_text, fields_of, first_of, read_json_lines
+from .json_lines import JSON_SUFFIXES, checked_text, fields_of, first_of, read_json_records
 from .named_rows import find_header, parse_rows
 from .tables import Row, read_table
 from .text import STANDARD_INPUT, format_suffix
@@ -31,7 +31,7 @@ class MultipleChoice(TypedDict):
 def read_choices(path: str | Path, needs_labels: bool = True) -> Iterator[MultipleChoice]:
     parse = partial(parse_choice, needs_labels=needs_labels)
     if path == STANDARD_INPUT or format_suffix(path) in JSON_SUFFIXES:
-        return (record for _, record in read_json_lines(path, parse, _EXAMPLE))
+        return read_json_records(path, parse, _EXAMPLE)
     rows = read_table(path)
     start, names = find_header(rows, _is_header)
     return parse_rows(path, rows[start:], names or _guess_names(path, rows, needs_labels), parse)

@@ -8,7 +8,7 @@ from statistics import mean, mode
 from typing import Any, NotRequired, TypedDict
 
 from ..errors import InputError
-from .json_lines import JSON_SUFFIXES, checked_text, fields_of, first_of, read_json_lines
+from .json_lines import JSON_SUFFIXES, checked_text, fields_of, first_of, read_json_records
 from .named_rows import find_header, parse_rows
 from .tables import TABLE_SUFFIXES, Row, read_table
 from .text import format_suffix, line_error, read_lines
@@ -45,7 +45,7 @@ class LabelledText(TypedDict):
 def read_labelled_texts(path: str | Path, needs_labels: bool = True) -> Iterator[LabelledText]:
     parse, suffix = partial(_parse, needs_labels), format_suffix(path)
     if suffix in JSON_SUFFIXES:
-        return (record for _, record in read_json_lines(path, parse, _EXAMPLE))
+        return read_json_records(path, parse, _EXAMPLE)
     if suffix not in TABLE_SUFFIXES:
         lines = [(n, line.lstrip("\ufeff")) for n, line in read_lines(path) if line.strip()]
         is_marked = bool(lines) and lines[0][1].lstrip().startswith(_MARK)

@@ -1,17 +1,13 @@
 """Questions on a context, from SQuAD's JSON or from JSON lines."""
 
-import json
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
-from ..errors import InputError
-from .json_lines import checked_text, fields_of, read_json_lines
-from .text import format_suffix, line_error, read_passages
+from .json_lines import checked_text, fields_of, read_json_records
 
 _EXAMPLE = '{"question": "Who?", "context": "Ann left.", "answers": ["Ann"]}'
-_PASSAGE_CHARACTERS = 1_000_000
 
 
 class Question(TypedDict):
@@ -25,31 +21,7 @@ class Question(TypedDict):
 
 
 def read_questions(path: str | Path, needs_answers: bool = True) -> Iterator[Question]:
-    parse = partial(_parse, needs_answers)
-    if format_suffix(path) == ".json" and (whole := _read_whole(path)) is not None:
-        return _read_squad(path, whole, parse)
-    return (record for _, record in read_json_lines(path, parse, _EXAMPLE))
-
-
-def _read_whole(path: str | Path) -> Any:
-    """None, if the file has a value on each line."""
-    try:
-        return json.loads("".join(text for text, _ in read_passages(path, _PASSAGE_CHARACTERS)))
-    except json.JSONDecodeError as error:
-        if error.msg == "Extra data":
-            return None
-        problem = f"this is not JSON ({error.msg}); give a whole SQuAD file."
-        raise line_error(path, error.lineno, problem) from None
-    except RecursionError:
-        raise InputError(f"{path} is nested too deeply; give a SQuAD file.") from None
-
-
-def _read_squad(path: str | Path, whole: Any, parse: Any) -> Iterator[Question]:
-    for number, value in enumerate(_flattened(whole), start=1):
-        try:
-            yield parse(value)
-        except ValueError as error:
-            raise InputError(f"{path}, question {number}: {error}") from None
+    return read_json_records(path, partial(_parse, needs_answers), _EXAMPLE, _flattened)
 
 
 def _flattened(value: Any) -> Iterator[Any]:

@@ -9,7 +9,7 @@ from .text import MAX_LINE_LENGTH, format_suffix, read_lines
 
 DELIMITERS = "\t;, "
 TABLE_SUFFIXES = ".tsv", ".csv", ".tab"
-_MOST_LINES_IN_ROW, _MOST_LINES_IN_LONG_ROW = 20, 10_000
+_MOST_LINES_IN_ROW = 20
 _ROWS_TO_TELL_DELIMITER = 50
 _DOUBLED_QUOTE = re.compile(r'(?:^|\t)"[^"\t]*""(?:[^"\t]|"")*"(?:\t|$)')
 
@@ -23,7 +23,7 @@ def read_table(path: str | Path, long_cells: bool = False) -> list[Row]:
     lines = [line for line in every if line[1].strip()]
     top = lines[:_ROWS_TO_TELL_DELIMITER]
     if format_suffix(path) in TABLE_SUFFIXES and 2 * sum("\t" in t for _, t in top) < len(top):
-        most = _MOST_LINES_IN_LONG_ROW if long_cells else _MOST_LINES_IN_ROW
+        most = len(every) if long_cells else _MOST_LINES_IN_ROW
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
         delimiter = max(";,", key=lambda delimiter: _regularity(top, delimiter))
         return split_rows(every if long_cells else lines, delimiter, most)

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from ..kernels import matmul
 from ..kernels.tile import HAS_FAST_INT16
 from .packed import PackedModule, packed_product, to_numpy
+from .rounding import rounded_products
 
 RANK = 16
 
@@ -39,7 +40,7 @@ class PackedLinear(PackedModule, nn.Linear):
 
     adapter: Adapter | None
 
-    def forward(self, inputs: Tensor) -> Tensor:  # type: ignore[override]
+    def forward(self, inputs: Tensor) -> Tensor:
         is_fixed = not self.weight.requires_grad or self.is_predicting(self.weight)
         is_quick = self.allow_int16 and HAS_FAST_INT16 and self.runs_on_kernels(inputs)
         rows = inputs.reshape(-1, self.in_features)
@@ -47,7 +48,9 @@ class PackedLinear(PackedModule, nn.Linear):
             sources = [self.weight] if self.bias is None else [self.weight, self.bias]
             outputs = _Product.apply(rows, self.packed(lambda: _Matrices(*sources), *sources))
         else:
-            outputs = nn.functional.linear(rows, self.weight, self.bias)
+            # Only here, since attention's gradient is slower in bfloat16.
+            with rounded_products(self.allow_int16 and self.training and rows.is_cpu):
+                outputs = nn.functional.linear(rows, self.weight, self.bias).to(rows.dtype)
         if adapter := self.adapter:
             adapter.may_have_learnt |= torch.is_grad_enabled()
             if adapter.may_have_learnt:

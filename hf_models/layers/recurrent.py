@@ -10,8 +10,10 @@ from torch.nn.utils.rnn import pack_sequence
 
 from ..kernels import matmul, recurrence
 from ..kernels.sequences import Sequences, longest_first
+from ..kernels.tile import HAS_FAST_INT16
 from .dropout import dropout
 from .packed import PackedModule, Projection, to_numpy
+from .rounding import rounded_products
 
 
 class Recurrent(PackedModule):
@@ -104,7 +106,8 @@ def _recur(
 class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, projected: Tensor, weights: Tensor, sequences: Sequences) -> Tensor:
-        recurrent = [matmul.pack(matrix.T) for matrix in to_numpy(weights)]
+        ctx.rounds = torch.is_autocast_enabled("cpu") and HAS_FAST_INT16
+        recurrent = [matmul.pack(matrix.T, ctx.rounds) for matrix in to_numpy(weights)]
         hidden, ctx.tapes = _recur(projected, None, recurrent, weights.shape[2], sequences, True)
         ctx.sequences = sequences
         ctx.save_for_backward(weights)
@@ -117,9 +120,11 @@ class _Recurrence(torch.autograd.Function):
         gradient = to_numpy(d_hidden).reshape(-1, directions, size)
         d_projected = torch.empty(len(gradient), directions, width)
         for direction, matrix in enumerate(weights):
-            tape, packed = ctx.tapes[direction], matmul.pack(matrix)
+            tape, packed = ctx.tapes[direction], matmul.pack(matrix, ctx.rounds)
             recurrence.recur_backward(
                 gradient, tape, packed, ctx.sequences, direction, d_projected.numpy()
             )
         states_before = torch.from_numpy(ctx.tapes)[:, :, -1]
-        return d_projected.flatten(1), d_projected.permute(1, 2, 0) @ states_before, None
+        with rounded_products(ctx.rounds):
+            d_weights = d_projected.permute(1, 2, 0) @ states_before
+        return d_projected.flatten(1), d_weights.float(), None

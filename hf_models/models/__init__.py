@@ -16,7 +16,7 @@ from transformers import (
 )
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from .base import Task, VersionedConfig
+from .base import VersionedConfig
 from .bert import BertTask
 from .choice import ChoiceTask
 from .choice.pipeline import MultipleChoicePipeline
@@ -40,7 +40,7 @@ from .xlm import XlmTask
 
 
 class Kind(NamedTuple):
-    task: type[Task]
+    task: Any
     auto_class: Any
     pipeline_task: str
     pipeline_class: type[Pipeline] | None

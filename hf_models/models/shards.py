@@ -23,14 +23,14 @@ _ALLOCATOR_BYTES = {-1: 2**30, -2: 2**28, -3: 2**25}
 
 def summed_in_threads(losses: Sequence[Callable[[], Tensor]], model: torch.nn.Module) -> Tensor:
     """The sum of the losses, through which gradients reach the model's parameters."""
-    _keep_freed_memory()
+    keep_freed_memory()
     total: Tensor = _Sum.apply(losses, *_trained(model))
     return total
 
 
 def outputs_in_threads(shards: Shards, model: torch.nn.Module) -> list[Tensor]:
     """The result of each function of each shard. Their gradients are found in threads too."""
-    _keep_freed_memory()
+    keep_freed_memory()
     return list(_Outputs.apply(shards, *_trained(model)))
 
 
@@ -100,7 +100,7 @@ def _blas() -> Any:
 
 
 @cache
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """glibc would return each step's activations to the system, and a fifth of the time would go
     on faulting their pages in again."""
     if platform.libc_ver()[0] == "glibc":

@@ -60,7 +60,7 @@ class PieceReader:
     def frame(self, texts: int) -> Frame:
         return self.single if texts == 1 else self.pair
 
-    def _probe(self, *texts: str) -> Frame:
+    def _probe(self, *texts: Any) -> Frame:
         probe = self._backend.encode(*texts)
         frame: Frame = []
         slots = zip(probe.sequence_ids, probe.ids, probe.type_ids, strict=True)

@@ -27,7 +27,7 @@ def learn_word_pieces(texts: Iterable[str], size: int, lowercase: bool, **option
         raise InputError("The corpus has no words; give a file of text.")
     # The trainer would number these in the order of a hash table, and break ties by the numbers.
     inner = sorted({f"##{character}" for word in words for character in word[1:]})
-    first = [*sorted(blank.get_vocab(), key=blank.get_vocab().get), *inner]
+    first = [*sorted(blank.get_vocab(), key=blank.get_vocab().__getitem__), *inner]
     trainer = trainers.WordPieceTrainer(
         vocab_size=size, min_frequency=2, special_tokens=first, show_progress=False
     )

@@ -1,6 +1,6 @@
 """Muon (Jordan et al. 2024): momentum whose singular values are all brought near one.
 
-torch's own works in bfloat16, which most CPUs run many times more slowly than float32.
+torch's own always works in bfloat16, which most CPUs run many times more slowly than float32.
 """
 
 from collections import defaultdict
@@ -8,6 +8,8 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+from ..layers.rounding import rounded_products
 
 _MOMENTUM = 0.95
 _QUINTIC = 3.4445, -4.775, 2.0315
@@ -55,7 +57,8 @@ def _orthogonalised(matrices: Tensor) -> Tensor:
         return _orthogonalised(matrices.mT.contiguous()).mT
     a, b, c = _QUINTIC
     matrices = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-12)
-    for _ in range(_ITERATIONS):
-        gram = matrices @ matrices.mT
-        matrices = matrices.baddbmm(gram.baddbmm(gram, gram, beta=b, alpha=c), matrices, beta=a)
-    return matrices
+    with rounded_products(True):
+        for _ in range(_ITERATIONS):
+            gram = matrices @ matrices.mT
+            matrices = matrices.baddbmm(gram.baddbmm(gram, gram, beta=b, alpha=c), matrices, beta=a)
+    return matrices.float()

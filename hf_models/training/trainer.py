@@ -9,6 +9,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 
 from ..errors import InputError
 from ..models.base import Task
+from ..models.shards import keep_freed_memory
 from .checkpoints import last_checkpoint
 from .optimizer import optimizing
 from .progress import ProgressReport
@@ -129,6 +130,7 @@ def run_trainer(
     # Several GPUs would mean DataParallel, which only slows a model this small.
     arguments._n_gpu = min(arguments.n_gpu, 1)
     task.model.to(device)
+    keep_freed_memory()
     rates = {"lr": settings.learning_rate, "weight_decay": settings.weight_decay}
     with optimizing(settings.optimizer, task.model, eps=settings.epsilon, **rates) as optimizer:
         trainer = _TaskTrainer(

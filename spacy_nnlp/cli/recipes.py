@@ -61,7 +61,7 @@ class Recipe:
         """Read the corpora, and start the model. Returns the corpora, or digests of them."""
         self.pipe.cfg["device"] = self.device  # For this run only; the saved config keeps "auto".
         self.records = self.read(files)
-        self.dev_records = self.read_dev(dev) if dev else None
+        self.dev_records: Any = self.read_dev(dev) if dev else None
         self.pipe.build(self.records, self.nlp)
         if dev:
             check_scorable(self.pipe, self.dev_records, dev)

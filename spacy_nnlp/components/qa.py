@@ -12,7 +12,6 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from hf_models import InputError
-from hf_models.corpora.questions import Question
 
 from ..pipe import TaskPipe
 from .extensions import declare_extensions, extension_key
@@ -50,7 +49,7 @@ class QaPipe(TaskPipe):
         _by_name[self.key] = self
 
     @staticmethod
-    def records(doc: Doc) -> list[Question]:
+    def records(doc: Doc) -> list[Any]:
         return [{**one, "context": doc.text} for one in doc.user_data.get(QUESTIONS) or ()]
 
     def predict(self, docs: Iterable[Doc]) -> Any:
@@ -68,7 +67,7 @@ class QaPipe(TaskPipe):
         """Several at once. Each Span is widened to whole tokens, and has a `_.confidence`."""
         text, spans = doc.text, []
         for found in self.task.predict([{"question": q, "context": text} for q in questions]):
-            span = None
+            span: Any = None
             if found["answer"]:
                 span = doc.char_span(found["start"], found["end"], alignment_mode="expand")
                 span._.confidence = found["score"]

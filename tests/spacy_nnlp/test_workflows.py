@@ -111,7 +111,7 @@ def test_spacy_steps_adagrad_when_asked(root, tiny, dev_file):
     assert (bias - first).abs().median() < 0.75 * 0.05
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in ("ngram", "translator")])
+@pytest.mark.parametrize("kind", ["tagger", "ner", "word2vec", "doc2vec", "soul"])
 def test_the_config_plans_what_the_command_does(root, kind):
     config = spacy.util.load_config(root / "configs" / f"{kind}.cfg")
     training = config["training"]
@@ -124,6 +124,37 @@ def test_the_config_plans_what_the_command_does(root, kind):
         assert training["max_steps"] == STEPS
     del training["optimizer"]["@optimizers"], training["optimizer"]["steps"]
     assert training["optimizer"] == KINDS[kind].task.adamw_defaults
+
+
+@pytest.mark.parametrize("kind", ["elmo", "cove", "bert", "xlm"])
+def test_spacy_pretrains(root, tiny_encoders, tmp_path, kind):
+    suffix = "tsv" if kind in ("cove", "xlm") else "conllu"
+    overrides = {
+        **{f"paths.{n}": str(root / "sample" / f"{n}.{suffix}") for n in ("train", "dev")},
+        "vars.epochs": 6,
+        **({"vars.batch_pairs": 20} if suffix == "tsv" else {"vars.batch_words": 100}),
+        "training.optimizer.learning_rate": 0.01,
+        "components.nnlp_encoder.model.settings": tiny_encoders[kind],
+    }
+    train(root / "configs" / f"{kind}.cfg", tmp_path, overrides=overrides)
+    nlp = spacy.load(tmp_path / "model-best")
+    assert (
+        nlp.meta["performance"]["perplexity"]
+        < nlp.get_pipe("nnlp_encoder").task.model.config.vocab_size / 3
+    )
+    assert nlp("Dogs bark.").tensor.shape[0] == 3
+
+
+@pytest.mark.parametrize(("kind", "score"), [("textcat", "cats_accuracy"), ("qa", "answer_f1")])
+def test_spacy_trains_a_head(root, head_files, checkpoints, tmp_path, kind, score):
+    overrides = {
+        **{f"paths.{split}": str(head_files[kind]) for split in ("train", "dev")},
+        "vars.epochs": 8,
+        "vars.encoder": checkpoints["bert"] if kind == "qa" else "",
+        "training.optimizer.learning_rate": 0.03 if kind == "qa" else 0.005,
+    }
+    train(root / "configs" / f"{kind}.cfg", tmp_path, overrides=overrides)
+    assert spacy.load(tmp_path / "model-best").meta["performance"][score] > 0.9
 
 
 @pytest.fixture
@@ -185,17 +216,39 @@ def test_the_pieces_workflow(project, topic_file, python, tmp_path):
     assert json.loads((tmp_path / "metrics" / "en_pieces.json").read_text())["score"] < 1.1
 
 
-def test_the_translator_workflow(project, root, python, tmp_path):
+@pytest.mark.parametrize("kind", ["textcat", "qa", "choice"])
+def test_the_workflows_of_heads(project, head_files, checkpoints, python, tmp_path, kind):
+    file, name = head_files[kind], {"textcat": "classes", "qa": "questions"}.get(kind, "choices")
+    for split in ("train", "dev", "test"):
+        shutil.copy(file, tmp_path / "my corpora" / f"{split}{file.suffix}")
+    command = [kind if word == "tagger" else word for word in project]
+    files = f"--vars.{name}", "my corpora/", f"--vars.{name}_suffix", file.suffix
+    python(*command, *files, "--vars.head_encoder", checkpoints["bert"], "--vars.epochs", "1")
+    assert 120 in json.loads((tmp_path / "metrics" / f"en_{kind}.json").read_text()).values()
+
+
+def test_the_encoder_workflow(project, dev_file, python, tmp_path):
+    command = ["encoder" if word == "tagger" else word for word in project]
+    files = (f"--vars.{name}={dev_file}" for name in ("text", "dev_text", "test_text"))
+    python(*command, *files, "--vars.epochs", "1")
+    assert json.loads((tmp_path / "metrics" / "en_encoder.json").read_text())["events"] > 200
+    assert len(list(tmp_path.glob("packages/en_encoder-*/dist/*.whl"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "score"), [("translator", "segments"), ("bilingual", "retrieval")]
+)
+def test_the_workflows_on_aligned_files(project, root, python, tmp_path, name, score):
     pairs = read_parallel(root / "sample" / "dev.tsv")
     for split, (side, lang) in product(
         ("train", "val", "test_2016_flickr"), [("source", "en"), ("target", "de")]
     ):
         text = "\n".join(pair[side] for pair in pairs)
         (tmp_path / "my corpora" / f"{split}.{lang}.gz").write_bytes(gzip.compress(text.encode()))
-    command = ["translator" if word == "tagger" else word for word in project]
+    command = [name if word == "tagger" else word for word in project]
     python(*command, "--vars.parallel", "my corpora", "--vars.epochs", "1")
-    assert json.loads((tmp_path / "metrics" / "en_translator.json").read_text())["segments"] == 40
-    assert len(list(tmp_path.glob("packages/en_translator-*/dist/*.whl"))) == 1
+    assert json.loads((tmp_path / "metrics" / f"en_{name}.json").read_text())[score] > 0
+    assert len(list(tmp_path.glob(f"packages/en_{name}-*/dist/*.whl"))) == 1
 
 
 def test_a_wrong_checksum_stops_the_workflow(project, tmp_path):

@@ -41,7 +41,7 @@ class SentenceRuns(DrawnRows):
             return self._mask(self._task.row(ids)[0], draws)
         (first, second), label = self._halves(index, draws), FOLLOWS
         if len(self) > 1 and draws.random() < 0.5:
-            other = (index + draws.integers(1, len(self))) % len(self)
+            other = (index + int(draws.integers(1, len(self)))) % len(self)
             second = self._halves(other, draws)[1][: self._room - len(first)]
             label = DOES_NOT_FOLLOW
         row = self._task.row(first, second)[0]

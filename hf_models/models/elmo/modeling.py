@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from ...layers.dropout import dropout
 from ...layers.packed import Projection, to_numpy
 from ...layers.recurrent import Recurrent
+from ...layers.rounding import rounded_products
 from ...settings import settings_of
 from ...tokenization.word_char import PADDING_ID
 from ..encoders.word_model import WordModel, word_softmax
@@ -69,13 +70,18 @@ class ElmoModel(WordModel):
         top = self.layer_states(words, to_numpy(mask.sum(dim=1)))[-1]
         ids = nn.functional.pad(labels.masked_fill(~mask, EDGE), (1, 1), value=EDGE)
         targets = torch.cat([ids[:, 2:][mask], ids[:, :-2][mask]])
-        hidden = self.projection(torch.cat(top.chunk(2, dim=1)))
+        hidden = self.projection(torch.cat(top.chunk(2, dim=1))).float()
         losses: Tensor = self.output(hidden[:, None], targets).view(2, -1).mean(dim=0)
         return losses
 
     def summed_loss(self, *batch: Tensor) -> Tensor:
         """On the CPU each core takes a share of the sentences, unless they would draw noise."""
-        sizes, whole = batch[2].sum(dim=1), super().summed_loss
+
+        def whole(*shard: Tensor) -> Tensor:
+            with rounded_products(self.training and self.config.precision == "auto"):
+                return self.losses(*shard).sum()
+
+        sizes = batch[2].sum(dim=1)
         count = min(usable_threads(), len(sizes), int(sizes.sum()) // _FEWEST_WORDS_IN_SHARD)
         rates = (getattr(self.config, n) for n in settings_of(ElmoConfig) if n.endswith("dropout"))
         if count < 2 or not (sizes.is_cpu and self.training) or any(rates):

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from ... import metrics
 from ...errors import InputError
 from ...labels import IGNORED_LABEL
+from ...layers.adapted import pack_linear_layers
 from ...settings import Flag, Positive, Rate
 from ...tokenization.word_pieces import learn_word_pieces
 from ...versions import FORMAT_VERSION
@@ -45,6 +46,10 @@ class GuessingTask(TransformerTask):
     kind: ClassVar[str]
     is_new = False
     """Whether its weights were just drawn."""
+
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        pack_linear_layers(model)  # Its head is as large as its body.
+        super().__init__(model, tokenizer)
 
     @classmethod
     def opens(cls, config: Any) -> bool:
@@ -135,4 +140,4 @@ class GuessingTask(TransformerTask):
 
 def _losses_and_hits(logits: Tensor, labels: Tensor) -> Tensor:
     losses = nn.functional.cross_entropy(logits.float(), labels, reduction="none")
-    return torch.stack([losses, logits.argmax(dim=1) == labels], dim=1)
+    return torch.stack([losses, logits.max(dim=1).indices == labels], dim=1)

@@ -87,7 +87,7 @@ def refuse_settings(chosen: Mapping[str, Any], *allowed: str) -> None:
         raise InputError(f"{chosen['encoder']} has its own {fixed[0]}; leave that setting out.")
 
 
-def _descendants(base: type) -> Iterator[Any]:
+def _descendants(base: Any) -> Iterator[Any]:
     for child in base.__subclasses__():
         yield from _descendants(child)
         yield child

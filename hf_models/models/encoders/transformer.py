@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Never, Self
+from typing import Any, ClassVar, Never, Self
 
 import numpy as np
 from torch import Tensor
@@ -21,7 +21,7 @@ from .task import EncoderTask
 class TransformerTask(EncoderTask, HubTask):
     """A word's vector is the mean of the last layer over the pieces that overlap it."""
 
-    auto_class: Any = AutoModel
+    auto_class: ClassVar[Any] = AutoModel
 
     @classmethod
     def opens(cls, config: Any) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,9 +16,15 @@ from ..threads import map_in_threads, usable_threads
 
 Inputs = Mapping[str, Tensor]
 
-# For the CPU and for other devices: the most tokens in a group, and what one more call costs.
-_MOST_TOKENS = {True: 768, False: 16_384}
-_TOKENS_FOR_CALL = {True: 16, False: 2048}
+
+class Limits(NamedTuple):
+    """In tokens: the most in a group, and what one more call of the model costs."""
+
+    group: float
+    call: float
+
+
+_ON_CPU, _ELSEWHERE, _USUAL_WIDTH = Limits(768, 16), Limits(16_384, 2048), 768
 
 
 def padded(rows: Sequence[Mapping[str, Any]], padding_id: int | None) -> BatchEncoding:
@@ -49,9 +55,7 @@ def in_groups(compute: Callable[[Inputs], Tensor], batch: Inputs, model: Any) ->
     lengths = batch["attention_mask"].sum(dim=1).numpy(force=True)
     device, learns = model.device, torch.is_grad_enabled() and _has_trained(model)
     threads = usable_threads() if can_share_out(model) else 1
-    shards = [
-        like_lengths(rows, lengths, device.type == "cpu") for rows in _split(lengths, threads)
-    ]
+    shards = [like_lengths(rows, lengths, _limits(model)) for rows in _split(lengths, threads)]
     groups = list(chain.from_iterable(shards))
 
     def run(rows: np.ndarray) -> Tensor:
@@ -70,16 +74,24 @@ def in_groups(compute: Callable[[Inputs], Tensor], batch: Inputs, model: Any) ->
     return [found[place] for place in np.concatenate(groups).argsort().tolist()]
 
 
-def like_lengths(rows: np.ndarray, lengths: np.ndarray, is_cpu: bool) -> list[np.ndarray]:
+def like_lengths(rows: np.ndarray, lengths: np.ndarray, limits: Limits) -> list[np.ndarray]:
     """`rows` come longest first. A group ends where its padding would cost more than a new call."""
     cuts, first, width, wasted = [], 0, lengths[rows[0]], 0
     for place, length in enumerate(lengths[rows].tolist()):
         wasted += width - length
-        is_full = (place - first + 1) * width > _MOST_TOKENS[is_cpu]
-        if place > first and (is_full or wasted > _TOKENS_FOR_CALL[is_cpu]):
+        is_full = (place - first + 1) * width > limits.group
+        if place > first and (is_full or wasted > limits.call):
             cuts.append(place)
             first, width, wasted = place, length, 0
     return np.split(rows, cuts)
+
+
+def _limits(model: Any) -> Limits:
+    """A narrow model's tokens are cheap beside its calls."""
+    if model.device.type != "cpu":
+        return _ELSEWHERE
+    ratio = _USUAL_WIDTH / getattr(model, "body", model).config.hidden_size
+    return Limits(_ON_CPU.group * ratio, _ON_CPU.call * ratio**1.5)
 
 
 def _split(lengths: np.ndarray, count: int) -> list[np.ndarray]:

@@ -15,7 +15,8 @@ class HeadPipeline(TaskPipeline):
 
     def __call__(self, inputs: Any = None, **parameters: Any) -> Any:  # type: ignore[override]
         if inputs is None or isinstance(inputs, Mapping | str):
-            return super().__call__([inputs], **parameters)[0]
+            listed: Any = [inputs]
+            return super().__call__(listed, **parameters)[0]
         return super().__call__(inputs, **parameters)
 
     def record(self, given: Any) -> Any:

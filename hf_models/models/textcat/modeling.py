@@ -26,7 +26,7 @@ class TextcatForSequenceClassification(WordNetwork):
         size = 2 * self._add_trunk(body)
         if config.reads_pairs:
             self.comparison, size = Projection(4 * size, self.layers.size), self.layers.size
-        self.classifier = Projection(size, config.num_labels)
+        self.classifier = Projection(size, len(config.id2label or ()))
         self.post_init()
 
     def forward(

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -45,10 +45,10 @@ class TextcatTask(Task):
     tokenizer_class = TextPairTokenizer
 
     @classmethod
-    def from_pretrained(cls, name_or_path: str | Path, **options: Any) -> Self:
+    def from_pretrained(cls, name_or_path: str | Path, **options: Any) -> Any:
         is_ours = isinstance(open_config(name_or_path, **options), TextcatConfig)
         kind: Any = SpellingTextcatTask if is_ours else TransformerTextcatTask
-        task: Self = super(TextcatTask, kind).from_pretrained(name_or_path, **options)
+        task = super(TextcatTask, kind).from_pretrained(name_or_path, **options)
         if is_ours:
             task.model.tune_encoder()
         return task

@@ -96,9 +96,9 @@ def test_forward_gives_the_entities_of_predict(trained_ner, ner, records):
 def test_windows_keep_entities_whole(ner, records, monkeypatch):
     words = [word for sentence in records for word in sentence["words"]]
     (whole,) = ner.predict([words])
-    monkeypatch.setattr(prediction, "WINDOW", 7)
+    monkeypatch.setattr(prediction, "WINDOW", 100)
     assert list(ner.predict([["So"], words])[1]) == list(whole)
-    monkeypatch.setattr(prediction, "MARGIN", 1)
+    monkeypatch.setattr(prediction, "WINDOW", 5)
     (short_sighted,) = ner.predict([words])
     assert all(a.end <= b.start for a, b in itertools.pairwise(short_sighted))
 

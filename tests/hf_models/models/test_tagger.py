@@ -71,7 +71,7 @@ def test_unknown_labels_add_no_loss(task, write_conllu):
 
 def test_windows_join_up_to_the_whole_sequence(task, sentences, monkeypatch):
     words = [word for sentence in sentences for word in sentence["words"]]
-    assert len(words) > prediction.WINDOW + prediction.MARGIN
+    assert len(words) > prediction.WINDOW
     windowed = task.predict([words])
     monkeypatch.setattr(prediction, "WINDOW", len(words))
     assert windowed.tags == task.predict([words]).tags

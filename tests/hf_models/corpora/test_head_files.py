@@ -1,0 +1,112 @@
+import json
+
+import pytest
+
+from hf_models import InputError
+from hf_models.corpora.choices import read_choices
+from hf_models.corpora.documents import read_documents
+from hf_models.corpora.labelled_texts import read_labelled_texts
+from hf_models.corpora.questions import read_questions
+
+REVIEWS = [{"text": "Fine, I think.", "label": "1"}, {"text": "Dull stuff", "label": "0"}]
+QUESTION = {"question": "Who?", "context": "Ann met Ann.", "answers": ["Ann"], "start": 8}
+CHOICE = {"prompt": "She was thirsty, so", "choices": ["she sang.", "she drank."], "label": 1}
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        text = content if isinstance(content, str) else json.dumps(content, indent=1)
+        (tmp_path / name).write_bytes(text.encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'text,label\n"Fine, I think.",1\nDull stuff,0\n'),
+        (
+            "a.CSV",
+            "\ufeffReviews\r\n\r\nID;Label;Text\r\n7;1;Fine, I think.\r\n;;\r\n8;0;Dull stuff",
+        ),
+        ("a.csv", '1,"Fine, I think."\n0,Dull stuff'),
+        ("a.tsv", "Fine, I think.\t1\nDull stuff\t0"),
+        ("a.txt", "1 Fine, I think.\n\n0 Dull stuff"),
+        ("a.txt", "__label__1 Fine, I think.\n__label__0 Dull stuff"),
+        (
+            "a.jsonl",
+            '{"Sentence": "Fine, I think.", "label": 1}\n{"text": "Dull stuff", "label": 0}',
+        ),
+        ("a.json", REVIEWS),
+    ],
+)
+def test_labelled_texts_in_every_form(write, name, content):
+    assert list(read_labelled_texts(write(name, content))) == REVIEWS
+
+
+def test_pairs_several_labels_and_whole_documents(write):
+    pairs = write("a.tsv", "premise\thypothesis\tgold_label\nIt rains.\tIt is wet.\tyes")
+    assert list(read_labelled_texts(pairs)) == [
+        {"text": "It rains.", "text_pair": "It is wet.", "label": "yes"}
+    ]
+    (marked,) = read_labelled_texts(write("a.txt", "__label__a __label__b Both"))
+    assert marked["label"] == ["a", "b"]
+    document = "A line, and more.\n\n" * 9000 + "The end"
+    (record,) = read_labelled_texts(write("a.csv", f'text,label\n"{document}",x'))
+    assert record["text"] == document
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"data": [{"paragraphs": [{"context": "Ann met Ann.", "qas": [
+            {"question": "Who?", "answers": [{"text": "Ann", "answer_start": 8}]}
+        ]}]}]},
+        [{**QUESTION, "answers": {"text": ["Ann"], "answer_start": [7]}}],
+    ],
+)  # fmt: skip
+def test_questions(write, content):
+    assert list(read_questions(write("a.json", content))) == [QUESTION]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.tsv", "o\tShe was thirsty, so\tshe sang.\tshe drank.\t1"),
+        ("a.csv", "Sent1;Sent2;Ending0;Ending1;Label\nShe was thirsty,;so;she sang.;she drank.;1"),
+        ("a.csv", 'question,A,B,answer\n"She was thirsty, so",she sang.,she drank.,B'),
+        ("a.jsonl", json.dumps(CHOICE)),
+        ("a.json", [CHOICE]),
+    ],
+)
+def test_choices_in_every_form(write, name, content):
+    assert list(read_choices(write(name, content))) == [CHOICE]
+
+
+@pytest.mark.parametrize(
+    ("read", "name", "content", "message"),
+    [
+        (read_labelled_texts, "a.csv", "text,label\nFine,1\nDull, dull,0", "line 3: there are 3"),
+        (
+            read_labelled_texts,
+            "a.csv",
+            "text,label\nFine,1\nDull,",
+            "line 3: the text has no label",
+        ),
+        (read_labelled_texts, "a.txt", "\n".join(f"w{i} x" for i in range(30)), "no labels"),
+        (read_labelled_texts, "a.csv", "1,2,Fine,x\n3,4,Dull,y", "name them in a header"),
+        (read_questions, "a.json", [{**QUESTION, "answers": ["Bo"]}], "1: the answer 'Bo' is not"),
+        (read_questions, "a.json", '{"data": [\n{]}', "line 2: this is not JSON"),
+        (read_choices, "a.jsonl", json.dumps({**CHOICE, "label": 2}), "line 1: the answer 2 names"),
+    ],
+)
+def test_bad_files_name_the_cause(write, read, name, content, message):
+    with pytest.raises(InputError, match=message):
+        list(read(write(name, content)))
+
+
+def test_blank_lines_end_documents(write):
+    path = write("a.txt", "One.\r\nTwo.\r\n \r\n\r\nThree.")
+    assert list(read_documents([path])) == ["One.\nTwo.", "Three."]
