@@ -15,6 +15,7 @@ from hf_models import (
     Word2VecConfig,
 )
 from hf_models.models.translator.decoding import Decoding
+from hf_models.models.xlm.task import XlmSettings
 from hf_models.settings import settings_of
 from hf_models.tokenization.subwords import SubwordSettings
 from hf_models.training.schedule import TrainingSettings
@@ -27,6 +28,11 @@ MODELS = {
     "my-lm": "trained_ngram",
     "en-de": "trained_translator",
     "my-pieces": "trained_pieces",
+    "my-elmo": "trained_elmo",
+    "my-bert": "trained_bert",
+    "my-textcat": "trained_textcat",
+    "my-qa": "trained_qa",
+    "my-choice": "trained_choice",
 }
 PAGES = [
     "README.md",
@@ -44,6 +50,10 @@ PAGES = [
             "metrics",
             "translator",
             "translator-training",
+            "encoders",
+            "pretraining",
+            "textcat",
+            "questions",
         )
     ),
 ]
@@ -70,6 +80,7 @@ def test_examples_run(page, root, request, tmp_path, monkeypatch):
         ("language-models", NgramConfig(), NgramConfig()),
         ("soul", SoulConfig(), SoulConfig()),
         ("subwords", SubwordSettings(), SubwordSettings()),
+        ("pretraining", XlmSettings(), XlmSettings()),
         ("translator", Decoding(), Decoding()),
         ("translator-training", TranslatorConfig(), TranslatorConfig()),
         ("translator-training", TranslatorSettings(), TranslatorSettings()),

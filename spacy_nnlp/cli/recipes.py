@@ -63,7 +63,7 @@ class Recipe:
         self.records = self.read(files)
         self.dev_records: Any = self.read_dev(dev) if dev else None
         self.pipe.build(self.records, self.nlp)
-        if dev:
+        if dev and self.dev_records is not None:
             check_scorable(self.pipe, self.dev_records, dev)
         return [getattr(corpus, "digest", corpus) for corpus in (self.records, self.dev_records)]
 
