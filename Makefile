@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint check-install
 
 install: $(INSTALLED)
 
@@ -37,3 +37,7 @@ lint: install
 test: lint
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt kenlm
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python -m pytest tests/devices --confcutdir tests/devices
+
+check-install: install
+	$(BIN)/python scripts/check_install.py

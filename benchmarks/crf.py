@@ -15,25 +15,29 @@ import typer
 from hf_models.layers.crf import CRF
 
 
-def main(tags: int = 600, sentences: int = 32, length: int = 20, threads: int = 1) -> None:
+def main(
+    tags: int = 600, sentences: int = 32, length: int = 20, threads: int = 1, device: str = "cpu"
+) -> None:
     torch.set_num_threads(threads)
     torch.manual_seed(0)
     print(f"{tags} tags, {sentences} x {length} tokens, {threads} thread(s); tokens/s")
     print(f"{'':<44}{'ours':>10}{'pytorch-crf':>13}{'ratio':>8}")
     # Viterbi skips states that cannot win. It can skip none when transitions drown emissions.
     for name, emission_spread in (("peaked emissions", 4.0), ("flat emissions", 0.1)):
-        emissions = emission_spread * torch.randn(sentences, length, tags)
+        emissions = emission_spread * torch.randn(sentences, length, tags, device=device)
         compare(name, emissions.requires_grad_())
 
 
 def compare(case: str, emissions: torch.Tensor) -> None:
     sentences, length, tags = emissions.shape
-    ours, peer = CRF([1] * tags), torchcrf.CRF(tags, batch_first=True)
+    device = emissions.device
+    ours, peer = CRF([1] * tags).to(device), torchcrf.CRF(tags, batch_first=True).to(device)
     with torch.no_grad():
         ours.transitions[:-1, :-1] = peer.transitions.normal_()
         ours.transitions[-1, :-1] = peer.start_transitions
         ours.transitions[:-1, -1] = peer.end_transitions
-    labels, lengths = torch.randint(tags, (sentences, length)), np.full(sentences, length)
+    labels = torch.randint(tags, (sentences, length), device=device)
+    lengths = np.full(sentences, length)
 
     def our_gradient() -> Any:
         loss = ours.loss(emissions.flatten(0, 1), lengths, labels.flatten())
@@ -60,7 +64,8 @@ def compare(case: str, emissions: torch.Tensor) -> None:
 
 
 def fastest(function: Callable[[], Any]) -> float:
-    return min(timeit.repeat(function, number=1, repeat=3))
+    """Reading a value waits for a GPU."""
+    return min(timeit.repeat(lambda: function().flatten()[0].item(), number=1, repeat=3))
 
 
 if __name__ == "__main__":

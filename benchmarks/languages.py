@@ -5,6 +5,7 @@ python benchmarks/languages.py udhr_langid --work DIR
 The files say the same things, so each is split by position: 70% to train, 10% dev and 20% test.
 """
 
+from collections import Counter
 from pathlib import Path
 
 import typer
@@ -29,7 +30,14 @@ def main(folder: Path, work: Work) -> None:
         )
         (work / f"{split}.txt").write_text("".join(rows), encoding="utf-8")
     log = train_ours("textcat", work / "train.txt", work / "dev.txt", "xx", work / "model")
-    print(evaluate_ours(work / "model", work / "test.txt"), f"after {log['seconds']:.0f} s")
+    # A heading such as "Artikel 25" is in several languages, so no model could place it.
+    copies = Counter(line for lines in texts.values() for line in set(lines))
+    tested = (work / "test.txt").read_text("utf-8").splitlines(keepends=True)
+    own = (row for row in tested if copies[row.partition(" ")[2].strip()] == 1)
+    (work / "unambiguous.txt").write_text("".join(own), encoding="utf-8")
+    print(f"Trained in {log['seconds']:.0f} s")
+    for name in ("test", "unambiguous"):
+        print(name, evaluate_ours(work / "model", work / f"{name}.txt"))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
-"""Train and translate beside transformers' Marian and CTranslate2.
+"""Translate beside transformers' `generate` and CTranslate2.
 
-python benchmarks/translator.py training train.en train.de
 python benchmarks/translator.py translating MODEL test.en test.de
 python benchmarks/translator.py quality MODEL test.en test.de [--moses test.lc.norm.tok.de]
 """
@@ -8,7 +7,6 @@ python benchmarks/translator.py quality MODEL test.en test.de [--moses test.lc.n
 import copy
 import random
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,100 +18,22 @@ import typer
 from sacremoses import MosesPunctNormalizer, MosesTokenizer
 from timing import medians, seconds
 from transformers import (
-    DataCollatorForSeq2Seq,
-    MarianConfig,
-    MarianMTModel,
-    PrinterCallback,
-    Seq2SeqTrainer,
-    Seq2SeqTrainingArguments,
-    TrainerCallback,
     pipeline,
 )
 
 from hf_models import (
-    TranslationTask,
     TranslatorConfig,
     TranslatorForSeq2SeqLM,
     metrics,
-    read_parallel,
 )
 from hf_models.corpora.segments import read_aligned
 from hf_models.models.translator.conversion import write_ctranslate2
 from hf_models.models.translator.scoring import score_translations
-from hf_models.training.progress import ProgressReport
-from hf_models.training.translator import TranslatorSettings, plan, train_translator
 
 TINY: Any = {"decoder_layers": 4, "vocab_size": 8000}
 """Where Transformer-Tiny differs from our tiny preset. Its weights here are random."""
-STEPS, WARM_UP = 24, 4
 TASK: Any = "machine-translation"
 app = typer.Typer()
-
-
-def marian(ours: Any) -> Any:
-    shape = {
-        "vocab_size": ours.vocab_size,
-        "d_model": ours.hidden_size,
-        "encoder_layers": ours.encoder_layers,
-        "decoder_layers": ours.decoder_layers,
-        **dict.fromkeys(["encoder_attention_heads", "decoder_attention_heads"], ours.heads),
-        **dict.fromkeys(["encoder_ffn_dim", "decoder_ffn_dim"], ours.inner_size),
-        **{"dropout": ours.dropout, "activation_function": "relu", "scale_embedding": True},
-        **{"pad_token_id": 0, "decoder_start_token_id": 0, "eos_token_id": 2},
-    }
-    return MarianMTModel(MarianConfig(**shape))
-
-
-class Clock(TrainerCallback, ProgressReport):
-    """Notes when each step ends, under either trainer."""
-
-    def __init__(self) -> None:
-        ProgressReport.__init__(self, quiet=True)
-        self.times: list[float] = []
-
-    def advance(self, *_: Any, **__: Any) -> None:
-        self.times.append(time.perf_counter())
-
-    on_step_end = advance
-
-    def step_seconds(self) -> float:
-        return (self.times[-1] - self.times[WARM_UP]) / (len(self.times) - 1 - WARM_UP)
-
-
-@app.command()
-def training(source: Path, target: Path) -> None:
-    """Marian runs first, since our training changes the process's allocator."""
-    pairs = read_parallel(source, target)
-    task = TranslationTask.build(pairs)
-    features, clocks = task.training_set(pairs), {}
-    batches = plan(features).batches_in_epoch
-    size, per_pair = len(features) // batches, features.targets.lengths.mean()
-    data = [{name: ids.tolist() for name, ids in one.items()} for one in features]
-    with tempfile.TemporaryDirectory() as folder:
-        for strategy in ("random", "group_by_length"):
-            model = marian(task.model.config)
-            clocks[f"Marian, {strategy}"] = clock = Clock()
-            arguments = Seq2SeqTrainingArguments(
-                folder,
-                # Grouping sorts by length within fifty batches.
-                max_steps=STEPS if strategy == "random" else 50 + WARM_UP + 1,
-                per_device_train_batch_size=size,
-                train_sampling_strategy=strategy,
-                label_smoothing_factor=0.1,
-                use_cpu=True,
-                save_strategy="no",
-                disable_tqdm=True,
-            )
-            collator = DataCollatorForSeq2Seq(task.tokenizer, model)
-            trainer = Seq2SeqTrainer(model, arguments, collator, data, callbacks=[clock])
-            trainer.remove_callback(PrinterCallback)
-            trainer.train()
-        clocks["ours"] = clock = Clock()
-        settings = TranslatorSettings(epochs=STEPS / batches, evaluations=1)
-        options = {"device": torch.device("cpu"), "seed": 0, "report": clock}
-        train_translator(task, pairs, None, settings, Path(folder), **options)
-    for name, clock in clocks.items():
-        print(f"{name:<26}{size * per_pair / clock.step_seconds():>8,.0f} target pieces/s")
 
 
 def with_generate(task: Any, sources: list[str]) -> list[str]:

@@ -137,7 +137,12 @@ def test_reloaded_equals_original(untrained, tmp_path):
     sourced.add_pipe("ours", source=spacy.load(tmp_path))
     for copy in (spacy.load(tmp_path), from_bytes, pickle.loads(pickle.dumps(untrained)), sourced):
         assert annotations(copy.pipe(TEXTS)) == annotations(untrained.pipe(TEXTS))
-    assert {path.suffix for path in (tmp_path / "ours").iterdir()} == {".json", ".safetensors"}
+    assert {path.suffix for path in (tmp_path / "ours").iterdir()} <= {
+        ".json",
+        ".safetensors",
+        ".md",
+        ".py",
+    }
 
 
 def test_spacy_equals_the_pipeline(kind, untrained, tmp_path):

@@ -6,13 +6,24 @@ from pathlib import Path
 import pytest
 from transformers import pipeline
 
-from hf_models import Subwords, TranslationTask
+from hf_models import EncoderTask, Subwords, TranslationTask
+from hf_models.models import KINDS
+from hf_models.models.labelling.passage import Passage
 
 SAVED = Path(__file__).parent / "saved"
 
 
 @pytest.mark.parametrize(
-    "name", ["tagger-1", "tagger-2-linear", "tagger-2-window", "ner-2", "tagger-3-vectors"]
+    "name",
+    [
+        "tagger-1",
+        "tagger-2-linear",
+        "tagger-2-window",
+        "ner-2",
+        "tagger-3-vectors",
+        "tagger-bert-4",
+        "ner-elmo-4",
+    ],
 )
 def test_a_saved_model_gives_what_it_gave(name):
     expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
@@ -41,6 +52,26 @@ def test_saved_subwords_give_what_they_gave(name):
     subwords = Subwords.from_pretrained(SAVED / name)
     assert subwords.encode([expected["text"]]) == [expected["ids"]]
     assert subwords.decode([expected["ids"]]) == [expected["text"]]
+
+
+@pytest.mark.parametrize("name", ["elmo-4", "cove-4", "bert-4", "xlm-4"])
+def test_a_saved_encoder_gives_what_it_gave(name):
+    expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
+    passage = Passage.from_words(expected["text"].split())
+    (rows,) = EncoderTask.from_pretrained(SAVED / name).predict([passage])
+    assert rows[1].tolist() == pytest.approx(expected["vector"], abs=2e-3)
+
+
+@pytest.mark.parametrize("name", ["textcat-4", "textcat-bert-4", "qa-4", "choice-4"])
+def test_a_saved_head_gives_what_it_gave(name):
+    expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
+    task = KINDS[name.partition("-")[0]].task.from_pretrained(SAVED / name)
+    (found,) = task.predict([expected["input"]])
+    assert found == {n: pytest.approx(value, abs=1e-3) for n, value in expected["found"].items()}
+
+
+def test_every_kind_has_a_saved_model():
+    assert KINDS.keys() <= {path.name.partition("-")[0] for path in SAVED.iterdir()}
 
 
 def test_a_saved_translator_gives_what_it_gave():

@@ -48,9 +48,10 @@ class PackedLinear(PackedModule, nn.Linear):
             sources = [self.weight] if self.bias is None else [self.weight, self.bias]
             outputs = _Product.apply(rows, self.packed(lambda: _Matrices(*sources), *sources))
         else:
-            # Only here, since attention's gradient is slower in bfloat16.
-            with rounded_products(self.allow_int16 and self.training and rows.is_cpu):
-                outputs = nn.functional.linear(rows, self.weight, self.bias).to(rows.dtype)
+            # On the CPU only this is rounded, since attention's gradient would be slower.
+            with rounded_products(rows.device, self.allow_int16 and self.training and rows.is_cpu):
+                outputs = nn.functional.linear(rows, self.weight, self.bias)
+            outputs = outputs.to(rows.dtype) if rows.is_cpu else outputs
         if adapter := self.adapter:
             adapter.may_have_learnt |= torch.is_grad_enabled()
             if adapter.may_have_learnt:

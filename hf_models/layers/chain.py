@@ -14,7 +14,7 @@ from ..kernels.sequences import Sequences
 FORBIDDEN = -60.0
 """The score of a move that no path takes. In sums it is finite, so that none comes to zero."""
 
-_TINY = np.finfo(np.float32).tiny
+TINY = float(np.finfo(np.float32).tiny)
 
 
 class Chain:
@@ -76,9 +76,26 @@ class Posterior:
         return counts
 
 
-class Decoding:
-    """`tags`, [tokens], is the best path, and `marginals` the probability of each of its tags."""
+class BestPath:
+    tags: np.ndarray
+    marginals: np.ndarray
+    """The probability of each of the tags."""
 
+    def given_previous(self, tokens: np.ndarray) -> np.ndarray:
+        """The probability of each one's tag if the tag before it is right."""
+        raise NotImplementedError
+
+    def span_probabilities(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """The probability that all of tags[start:end] are right, for spans within sequences."""
+        probabilities = self.marginals[starts].astype(np.float64)
+        # Paths form a Markov chain, so each further tag depends only on the one before.
+        for step in range(1, int((ends - starts).max(initial=0))):
+            running = np.flatnonzero(starts + step < ends)
+            probabilities[running] *= self.given_previous(starts[running] + step)
+        return probabilities
+
+
+class Decoding(BestPath):
     def __init__(
         self, scores: np.ndarray, sequences: Sequences, bounds: np.ndarray, chain: Chain
     ) -> None:
@@ -87,21 +104,12 @@ class Decoding:
         self._posterior = posterior = Posterior(scores, sequences, bounds, chain, best.max(axis=1))
         chosen = np.arange(len(best)), self._states
         self._share_of_state = np.exp(best[chosen] - posterior.peaks) / posterior.potentials[chosen]
-        self.tags: np.ndarray = tag_states.best_tags(scores, bounds, self._states)
+        self.tags = tag_states.best_tags(scores, bounds, self._states)
         self.marginals = np.minimum(posterior.marginals[chosen] * self._share_of_state, 1)
 
-    def span_probabilities(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """The probability that all of tags[start:end] are right, for spans within sequences."""
+    def given_previous(self, tokens: np.ndarray) -> np.ndarray:
         posterior, states = self._posterior, self._states
-        probabilities = self.marginals[starts].astype(np.float64)
-        # Paths form a Markov chain, so each further tag depends only on the one before.
-        for step in range(1, int((ends - starts).max(initial=0))):
-            running = np.flatnonzero(starts + step < ends)
-            tokens = starts[running] + step
-            before, now = (tokens - 1, states[tokens - 1]), states[tokens]
-            pair = posterior.chain.weights[before[1], now] * posterior.arriving[tokens - 1, now]
-            given = (
-                pair * posterior.leaving[before] / np.maximum(posterior.marginals[before], _TINY)
-            )
-            probabilities[running] *= np.minimum(given * self._share_of_state[tokens], 1)
-        return probabilities
+        before, now = (tokens - 1, states[tokens - 1]), states[tokens]
+        pair = posterior.chain.weights[before[1], now] * posterior.arriving[tokens - 1, now]
+        given = pair * posterior.leaving[before] / np.maximum(posterior.marginals[before], TINY)
+        return np.asarray(np.minimum(given * self._share_of_state[tokens], 1))

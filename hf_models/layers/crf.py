@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..kernels import n_best
+from ..kernels import gpu, n_best
 from ..kernels.sequences import Sequences, longest_first
 from ..labels import IGNORED_LABEL
-from .chain import FORBIDDEN, Chain, Decoding, Posterior
+from .chain import FORBIDDEN, BestPath, Chain, Decoding, Posterior
 from .packed import PackedModule, to_numpy
 
 MAX_TRANSITION = 15.0
@@ -25,8 +25,8 @@ class CRF(PackedModule):
     `allowed`, booleans shaped like `transitions`, rules out the moves where it is False. Unless
     they are `learnt`, transitions stay at zero, which leaves a softmax for each token.
 
-    Methods take emissions, [tokens, tags], and lengths, [sequences]. The dynamic programs run on
-    the CPU, wherever the tensors are.
+    Methods take emissions, [tokens, tags], and lengths, [sequences]. The dynamic programs run in
+    Triton on a GPU, and else on the CPU, as `best_paths` always does.
     """
 
     def __init__(
@@ -74,9 +74,8 @@ class CRF(PackedModule):
 
     def log_partition(self, emissions: Tensor, lengths: np.ndarray) -> Tensor:
         """The log of the summed weight of all paths, added up over the sequences."""
-        return _LogPartition.apply(
-            emissions.float(), self._bounded(), self.bounds, self._sequences(emissions, lengths)
-        )
+        sequences = self._sequences(emissions, lengths)
+        return _LogPartition.apply(emissions.float(), self._bounded(), self, sequences)
 
     def path_score(self, emissions: Tensor, lengths: np.ndarray, tags: np.ndarray) -> Tensor:
         """The score of the path `tags`, [tokens], added up over the sequences."""
@@ -87,10 +86,17 @@ class CRF(PackedModule):
         columns = torch.from_numpy(tags[:, None]).to(emissions.device)
         return emissions.float().gather(1, columns).sum() + moves.sum()
 
-    def decode(self, emissions: Tensor, lengths: np.ndarray, temperature: float = 1.0) -> Decoding:
+    def decode(self, emissions: Tensor, lengths: np.ndarray, temperature: float = 1.0) -> BestPath:
         """The best path, with probabilities under all scores divided by `temperature`."""
+        sequences = self._sequences(emissions, lengths)
+        if _runs_in_triton(emissions):
+            from .device_chain import DeviceDecoding
+
+            with torch.no_grad():
+                tempered, moves = emissions.float() / temperature, self._bounded(temperature)
+                return DeviceDecoding(tempered, sequences, self.states, moves)
         scores, chain = self._tempered(emissions, temperature)
-        return Decoding(scores, self._sequences(emissions, lengths), self.bounds, chain)
+        return Decoding(scores, sequences, self.bounds, chain)
 
     def best_paths(
         self, emissions: Tensor, lengths: np.ndarray, count: int, temperature: float = 1.0
@@ -128,21 +134,31 @@ class CRF(PackedModule):
         return scores.masked_fill(torch.from_numpy(~self.allowed).to(scores.device), FORBIDDEN)
 
 
+def _runs_in_triton(emissions: Tensor) -> bool:
+    return len(emissions) > 0 and gpu.runs_on(emissions.device)
+
+
 class _LogPartition(torch.autograd.Function):
     """Its gradient is the expected count of each tag and transition."""
 
     @staticmethod
     def forward(
-        ctx: Any, emissions: Tensor, transitions: Tensor, bounds: np.ndarray, sequences: Sequences
+        ctx: Any, emissions: Tensor, transitions: Tensor, crf: CRF, sequences: Sequences
     ) -> Tensor:
+        if _runs_in_triton(emissions):
+            from .device_chain import DevicePosterior
+
+            ctx.posterior = DevicePosterior(emissions, sequences, crf.states, transitions)
+            total: Tensor = ctx.posterior.log_partition.float()
+            return total
         chain, peaks = Chain(to_numpy(transitions)), to_numpy(emissions.amax(dim=1))
-        ctx.posterior = Posterior(to_numpy(emissions), sequences, bounds, chain, peaks)
+        ctx.posterior = Posterior(to_numpy(emissions), sequences, crf.bounds, chain, peaks)
         return emissions.new_tensor(ctx.posterior.log_partition)
 
     @staticmethod
     def backward(ctx: Any, d_total: Tensor) -> tuple[Tensor, Tensor, None, None]:
         d_emissions, d_transitions = (
-            torch.from_numpy(counts).to(d_total.device).mul_(d_total)
+            torch.as_tensor(counts).to(d_total.device).mul_(d_total)
             for counts in (ctx.posterior.tag_counts(), ctx.posterior.move_counts())
         )
         return d_emissions, d_transitions, None, None

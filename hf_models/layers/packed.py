@@ -79,6 +79,11 @@ def set_precision(network: nn.Module, precision: str) -> None:
             module.allow_int16 = precision == "auto"
 
 
+def is_rounded(network: nn.Module) -> bool:
+    """Whether its precision is "auto"."""
+    return any(isinstance(one, PackedModule) and one.allow_int16 for one in network.modules())
+
+
 class Affine(PackedModule):
     """[rows, inputs] -> [rows, outputs]. It predicts with packed weights."""
 

@@ -125,6 +125,6 @@ class _Recurrence(torch.autograd.Function):
                 gradient, tape, packed, ctx.sequences, direction, d_projected.numpy()
             )
         states_before = torch.from_numpy(ctx.tapes)[:, :, -1]
-        with rounded_products(ctx.rounds):
+        with rounded_products(d_hidden.device, ctx.rounds):
             d_weights = d_projected.permute(1, 2, 0) @ states_before
         return d_projected.flatten(1), d_weights.float(), None

@@ -40,24 +40,33 @@ class TreeSoftmax(PackedModule):
         self._structure = _Structure()
 
     def index(self) -> TreeIndex:
-        return self._structure.packed(
-            lambda: index_tree(to_numpy(self.parents), self.words), self.parents
-        )
+        return self._structure.packed(self._lay_out, self.parents)[0]
+
+    def tables(self) -> Any:
+        """The index, as tensors on the layer's device."""
+        return self._structure.packed(self._lay_out, self.parents)[1]
+
+    @torch.inference_mode(False)  # Training may use what a prediction laid out.
+    def _lay_out(self) -> tuple[TreeIndex, Any]:
+        index = index_tree(to_numpy(self.parents), self.words)
+        tables: list[Any] = [torch.from_numpy(array).to(self.parents) for array in index]
+        return index, TreeIndex(*tables)
 
     def rows(self, nodes: Tensor) -> Tensor:
         return nn.functional.embedding(nodes, self.weight, sparse=self.sparse)
 
     def forward(self, hidden: Tensor, labels: Tensor) -> Tensor:
         """hidden: [steps, inputs, size]. labels: [steps]. Returns -log p, [steps, inputs]."""
-        tree = self.index()
-        paths = tree.paths[to_numpy(labels)]
-        tops = self._tensor(tree.ranks[paths[:, 0]]).repeat_interleave(hidden.shape[1])
+        tables, tree = self.tables(), self.index()
+        nodes = tables.paths[labels]
+        tops = tables.ranks[nodes[:, :1]].expand(hidden.shape[:2]).flatten()
         logits = self.top_logits(hidden.flatten(0, 1))
         losses = nn.functional.cross_entropy(logits, tops, reduction="none").view(hidden.shape[:2])
-        if (paths[:, 1:] < 0).all():
+        if nodes.shape[1] == 1:
             return losses
         if self.bias is None or hidden.shape[1] > 1 or not self.runs_on_kernels(hidden):
-            return losses + self._lower_losses(hidden, paths[:, 1:])
+            return losses + self._lower_losses(hidden, nodes[:, 1:])
+        paths = to_numpy(nodes)
         items, depths = np.nonzero(paths[:, 1:] >= 0)
         choices = np.stack([items, paths[items, depths + 1], paths[items, depths]], axis=1)
         choices = choices[np.argsort(choices[:, 2], kind="stable")]
@@ -69,8 +78,7 @@ class TreeSoftmax(PackedModule):
 
     def top_logits(self, hidden: Tensor) -> Tensor:
         """[rows, size] -> [rows, the root's children]"""
-        tree = self.index()
-        tops = self._tensor(tree.children[tree.starts[-2] :])
+        tops = self.tables().children[self.index().starts[-2] :]
         if self.bias is None or not self.is_predicting(self.weight):
             return nn.functional.linear(hidden, *self._weights_of(tops))
         return self.packed_linear(
@@ -85,29 +93,29 @@ class TreeSoftmax(PackedModule):
     def _weights_of(self, nodes: Tensor) -> tuple[Tensor, Tensor]:
         if self.bias is not None:
             return self.rows(nodes), self._biases()[nodes]
-        is_second = self._tensor(self.index().ranks[to_numpy(nodes)])
+        is_second = self.tables().ranks[nodes]
         weights = self.rows(self.parents[nodes] - self.words) * is_second[..., None]
         return weights, weights.new_zeros(nodes.shape)
 
-    def _lower_losses(self, hidden: Tensor, paths: np.ndarray) -> Tensor:
-        tree, items = self.index(), np.flatnonzero(paths[:, 0] >= 0)
-        is_used, nodes = paths[items] >= 0, np.where(paths >= 0, paths, paths[:, :1])[items]
-        parents = to_numpy(self.parents)[nodes]
-        firsts, ends = tree.starts[parents][..., None], tree.starts[parents + 1][..., None]
-        places = firsts + np.arange((ends - firsts).max())
-        siblings = self._tensor(tree.children[np.minimum(places, ends - 1)])
-        weights, biases = self._weights_of(siblings.flatten(1))
-        logits = (weights @ hidden[items].mT + biases[..., None]).unflatten(1, places.shape[1:])
-        logits = logits.masked_fill(self._tensor(places >= ends)[..., None] > 0, -torch.inf)
-        chosen = self._tensor(tree.ranks[nodes])[..., None].expand(-1, -1, hidden.shape[1])
+    def _lower_losses(self, hidden: Tensor, paths: Tensor) -> Tensor:
+        """No shape depends on the labels, so a GPU is never waited for."""
+        tables, is_used = self.tables(), paths >= 0
+        nodes = paths.where(is_used, tables.children[:1])
+        parents = self.parents[nodes]
+        firsts, ends = tables.starts[parents][..., None], tables.starts[parents + 1][..., None]
+        widest = int(np.diff(self.index().starts[:-1]).max())
+        places = firsts + torch.arange(widest, device=paths.device)
+        weights, biases = self._weights_of(tables.children[places.minimum(ends - 1)].flatten(1))
+        logits = (weights @ hidden.mT + biases[..., None]).unflatten(1, places.shape[1:])
+        logits = logits.masked_fill((places >= ends)[..., None], -torch.inf)
+        chosen = tables.ranks[nodes][..., None].expand(-1, -1, hidden.shape[1])
         losses = nn.functional.cross_entropy(logits.transpose(1, 2), chosen, reduction="none")
-        summed = (losses * self._tensor(is_used)[..., None]).sum(dim=1)
-        return summed.new_zeros(hidden.shape[:2]).index_copy(0, self._tensor(items), summed)
+        return (losses * is_used[..., None]).sum(dim=1)
 
     def log_probabilities(self, hidden: Tensor) -> Tensor:
         """[rows, size] -> [rows, words]. A word that is not in the tree has minus infinity."""
-        tree, nodes = self.index(), len(self.parents)
-        lower = self._tensor(tree.children[: tree.starts[-2]])
+        tables, nodes = self.tables(), len(self.parents)
+        lower, tops = tables.children.tensor_split([int(self.index().starts[-2])])
         parents = self.parents[lower]
         logits = nn.functional.linear(hidden, *self._weights_of(lower)).T.float()
         peaks = logits.new_zeros(nodes, len(hidden)).scatter_reduce(
@@ -118,14 +126,10 @@ class TreeSoftmax(PackedModule):
         # The extra last row is for the -1 that pads a path.
         steps = logits.new_zeros(nodes + 1, len(hidden))
         steps[lower] = logits - sums[parents].log()
-        tops = self._tensor(tree.children[tree.starts[-2] :])
         steps[tops] = self.top_logits(hidden).float().log_softmax(dim=1).T
-        paths = self._tensor(tree.paths)
+        paths = tables.paths
         totals = sum((steps[level] for level in paths.T[1:]), steps[paths[:, 0]])
         return totals.masked_fill(paths[:, :1] < 0, -torch.inf).T
-
-    def _tensor(self, numbers: np.ndarray) -> Tensor:
-        return torch.as_tensor(numbers, dtype=torch.int64, device=self.parents.device)
 
 
 class _LowerLosses(torch.autograd.Function):

@@ -1,16 +1,23 @@
 """What every model shares: a versioned config, and the task that adapters talk to."""
 
+import shutil
+import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import torch
+from huggingface_hub import HfApi
 from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from ..corpora.text import WordSpans
 from ..errors import InputError
+from ..labels import IGNORED_LABEL
+from ..remote import add_remote_code
 from ..versions import FORMAT_VERSION, check_format_version
+from .cards import CARD_FILE, forget_outdated_training, record_training, write_card
+from .loading import OwnModel, load_whole, reading
 
 _CHUNK = 512
 
@@ -24,6 +31,12 @@ class VersionedConfig(PreTrainedConfig):
         self.format_version = FORMAT_VERSION
         super().__post_init__(**kwargs)
 
+    def save_pretrained(
+        self, save_directory: Any, push_to_hub: bool = False, **kwargs: Any
+    ) -> None:
+        super().save_pretrained(save_directory, push_to_hub, **kwargs)
+        add_remote_code(save_directory)
+
 
 class Task(ABC):
     """A model with its tokenizer: how to build, feed, run and score it, in plain records."""
@@ -36,10 +49,23 @@ class Task(ABC):
     """The training settings that suit this model better than the usual ones."""
     lower_is_better: ClassVar[bool] = False
     """Of the score."""
+    has_own_pipeline: ClassVar[bool] = False
+    """Whether its model is one of transformers' own, and only its pipeline is ours."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model = model
         self.tokenizer = tokenizer
+        is_ours = isinstance(model, OwnModel) and tokenizer is not None
+        if is_ours and len(tokenizer) != (expected := self.expected_tokens):
+            raise InputError(
+                f"The tokenizer has {len(tokenizer):,} tokens, and the model {expected:,}; "
+                "take all the files from one model."
+            )
+
+    @property
+    def expected_tokens(self) -> int:
+        config = self.model.config
+        return int(getattr(config, "pretrained_words", 0) or config.vocab_size)
 
     @classmethod
     def runs(cls, model: Any) -> bool:
@@ -55,11 +81,34 @@ class Task(ABC):
                 "name the folder that has its config.json."
             )
         model = load_whole(cls.model_class, name_or_path, **options)
-        return cls(model, cls.tokenizer_class.from_pretrained(name_or_path, **options))
+        with reading(name_or_path):
+            return cls(model, cls.tokenizer_class.from_pretrained(name_or_path, **options))
 
-    def save_pretrained(self, folder: str | Path) -> None:
+    def save_pretrained(self, folder: str | Path, name: str = "NAME_OR_FOLDER") -> None:
+        """With a card, whose examples load `name`, if the model was trained with this package."""
+        forget_outdated_training(self.model)
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
+        if self.has_own_pipeline:
+            add_remote_code(folder)
+        if hasattr(self.model.config, "format_version"):
+            write_card(self, folder, name)
+
+    def push_to_hub(
+        self, repo_id: str, private: bool | None = None, token: str | None = None, **commit: Any
+    ) -> Any:
+        """Upload what `save_pretrained` writes. `commit` goes to `HfApi.upload_folder`."""
+        api = HfApi(token=token)
+        repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+        with tempfile.TemporaryDirectory() as folder:
+            if api.file_exists(repo_id, CARD_FILE):
+                shutil.copy(api.hf_hub_download(repo_id, CARD_FILE), Path(folder, CARD_FILE))
+            self.save_pretrained(folder, repo_id)
+            return api.upload_folder(repo_id=repo_id, folder_path=folder, **commit)
+
+    def record_training(self, **facts: Any) -> None:
+        """For the card: dicts of `data`, `settings` and `scores`, and a `language` code."""
+        record_training(self.model, **facts)
 
     @staticmethod
     @abstractmethod
@@ -90,9 +139,9 @@ class Task(ABC):
         loss: torch.Tensor = self.model(**batch, num_items_in_batch=1).loss
         return loss
 
-    def mean_loss(self, batch: Any) -> torch.Tensor | None:
-        """For a task that has a quicker way to it than its model's `forward`."""
-        return None
+    def count_items(self, batch: Any) -> int:
+        """What the summed loss is divided by."""
+        return int((batch["labels"] != IGNORED_LABEL).sum())
 
     def suited_settings(self, words: int, records: int) -> Mapping[str, Any]:
         """The training settings that suit this model and corpus better than the usual ones."""
@@ -117,14 +166,6 @@ class Task(ABC):
 def in_chunks(inputs: Sequence[Any]) -> Iterator[Sequence[Any]]:
     """Enough at a time to find rows of like length, and few enough to bound the memory."""
     return (inputs[start : start + _CHUNK] for start in range(0, len(inputs), _CHUNK))
-
-
-def load_whole(model_class: Any, name_or_path: str | Path, **options: Any) -> Any:
-    """transformers would fill missing weights with random ones."""
-    model, report = model_class.from_pretrained(name_or_path, output_loading_info=True, **options)
-    if missing := sorted(report["missing_keys"]):
-        raise InputError(f"{name_or_path} lacks the weights {missing[0]}; copy it again, whole.")
-    return model
 
 
 def choose_device(name: str) -> torch.device:

@@ -72,3 +72,6 @@ class TaskPipeline(Pipeline):
     def save_pretrained(self, save_directory: str | Path, **kwargs: Any) -> None:  # type: ignore[override]
         # The inherited method copies this file as remote code, which cannot run on its own.
         self._task.save_pretrained(save_directory)
+
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
+        return self._task.push_to_hub(repo_id, **options)

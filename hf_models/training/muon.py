@@ -57,7 +57,7 @@ def _orthogonalised(matrices: Tensor) -> Tensor:
         return _orthogonalised(matrices.mT.contiguous()).mT
     a, b, c = _QUINTIC
     matrices = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-12)
-    with rounded_products(True):
+    with rounded_products(matrices.device):
         for _ in range(_ITERATIONS):
             gram = matrices @ matrices.mT
             matrices = matrices.baddbmm(gram.baddbmm(gram, gram, beta=b, alpha=c), matrices, beta=a)

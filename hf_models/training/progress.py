@@ -7,11 +7,17 @@ from typing import Any
 from rich.console import Console
 from rich.progress import Progress
 
+from .. import ranks
+
 
 class ProgressReport:
     def __init__(self, quiet: bool = False) -> None:
         self._console = Console(
-            stderr=True, markup=False, highlight=False, soft_wrap=True, quiet=quiet
+            stderr=True,
+            markup=False,
+            highlight=False,
+            soft_wrap=True,
+            quiet=quiet or ranks.rank() > 0,
         )
         self._bar = Progress(
             console=self._console,

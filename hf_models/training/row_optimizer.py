@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from .. import ranks
 from ..kernels.row_steps import add_gradients, step_rows
 from ..layers.packed import to_numpy
 from ..layers.tree_softmax import TreeSoftmax
@@ -28,6 +29,7 @@ class RowAdamW(torch.optim.AdamW):
             np.zeros(rows, np.int64),
             np.zeros(rows + 1, np.int64),
         )
+        self._gradients: list[tuple[np.ndarray, np.ndarray]] = []
         self._hook = layer.weight.register_post_accumulate_grad_hook(self._take_gradient)
         layer.sparse = True
 
@@ -37,11 +39,16 @@ class RowAdamW(torch.optim.AdamW):
 
     def _take_gradient(self, table: Any) -> None:
         rows, values = to_numpy(table.grad._indices()[0]), to_numpy(table.grad._values())
-        add_gradients(*self._pending, rows, values)
+        self._gradients.append((rows, values))
         table.grad = None
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
+        for gradients in ranks.gathered(self._gradients):
+            for rows, values in gradients:
+                means = values / np.float32(ranks.size()) if ranks.size() > 1 else values
+                add_gradients(*self._pending, rows, means)
+        self._gradients = []
         table, group = self._layer.weight, self.param_groups[0]
         state = self.state[table]
         if not state:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
+import torch
 from annotated_types import Ge, Gt
 
 from ..models.base import Task
@@ -16,6 +17,8 @@ ADAM_BETAS = (0.9, 0.98)
 MAX_GRADIENT_NORM = 1.0
 
 _MIN_BATCH_WORDS = 200
+# A GPU takes as long over a small batch as over a larger one, which wants a higher rate.
+_GPU_BATCHES, _GPU_RATE = 3, 1.4
 # AdaGrad's follow Labeau, Löser and Allauzen 2015. A large epsilon tames its first steps.
 _OPTIMIZER_DEFAULTS = {
     "adamw": {"learning_rate": 0.007, "warmup": 0.04, "weight_decay": 0.06, "epsilon": 1e-8},
@@ -62,11 +65,18 @@ class TrainingSettings:
         return cls(**{**(task_class.adamw_defaults if is_adamw else {}), **chosen})
 
     @classmethod
-    def for_corpus(cls, task: Task, records: Any, chosen: Mapping[str, Any]) -> Self:
+    def for_corpus(
+        cls, task: Task, records: Any, chosen: Mapping[str, Any], device: torch.device
+    ) -> Self:
         """As `for_task`, for a model whose best settings depend on what it was built from."""
-        suited = task.suited_settings(task.count_words(records), len(records))
-        usual = suited.get("optimizer", cls.optimizer)
-        if chosen.get("optimizer", usual) != usual:
+        words = task.count_words(records)
+        suited = dict(task.suited_settings(words, len(records)))
+        if device.type != "cpu" and not suited.get("batch_words") and not chosen.get("batch_words"):
+            usual = cls(**suited)
+            suited["batch_words"] = _GPU_BATCHES * usual.schedule(words, words).batch_words
+            suited["learning_rate"] = round(_GPU_RATE * usual.learning_rate, 6)
+        optimizer = suited.get("optimizer", cls.optimizer)
+        if chosen.get("optimizer", optimizer) != optimizer:
             suited = {n: v for n, v in suited.items() if n not in _OPTIMIZER_DEFAULTS["adamw"]}
         return cls(**{**suited, **{n: v for n, v in chosen.items() if v or n not in _AUTOMATIC}})
 

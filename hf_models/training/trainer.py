@@ -1,60 +1,113 @@
 """One training run: the Trainer's set-up, dev scores, and the choice of the best checkpoint."""
 
 import math
+import sys
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
+from torch import Tensor, nn
+from torch.utils.data import DataLoader
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+from transformers.trainer import OPTIMIZER_NAME, SCHEDULER_NAME, TRAINER_STATE_NAME
 
+from .. import ranks
 from ..errors import InputError
 from ..models.base import Task
 from ..models.shards import keep_freed_memory
-from .checkpoints import last_checkpoint
+from .batches import Feed, Plan, RunBatches
+from .checkpoints import (
+    all_checkpoints,
+    discard,
+    last_checkpoint,
+    new_checkpoint,
+    restore,
+    saved_weights,
+    step_of,
+)
 from .optimizer import optimizing
 from .progress import ProgressReport
 from .schedule import MAX_GRADIENT_NORM, TrainingSettings
 
+# Processes that prepare batches while a GPU works. Elsewhere each would need a copy of the model.
+WORKERS = {"cuda": 2} if sys.platform == "linux" else {}
 
-class Feed(NamedTuple):
-    """What the Trainer learns from."""
 
-    features: Any
-    collator: Any
-    steps: int
-    arguments: dict[str, Any]
-    """Its `TrainingArguments` that concern batches and checkpoints."""
-    epochs_in_pass: float = 1
-    """How many times the features hold the corpus."""
+class _Objective(nn.Module):
+    """The task's own loss as a module's `forward`, which is what DDP wraps."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__()
+        self.model, self._task = task.model, task
+        # `RowAdamW` takes this table's sparse gradient, and shares it among the ranks itself.
+        is_sparse = getattr(getattr(task.model, "output", None), "sparse", False)
+        self._ddp_params_and_buffers_to_ignore = ["model.output.weight"] * is_sparse
+
+    def forward(self, inputs: Any) -> Tensor:
+        return self._task.summed_loss(inputs)
 
 
 class _TaskTrainer(Trainer):
-    """Scores records by the task's own prediction path, which is what users will get."""
+    """Its one epoch is the whole run. It scores by the prediction path that users will get."""
 
     task: Task
+    batches: RunBatches
+    kept_checkpoints: int
 
-    def compute_loss(self, model: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
-        # A model that is wrapped, for several processes or for mixed precision, must be called.
-        is_bare = model is self.task.model and self.accelerator.mixed_precision == "no"
-        loss = self.task.mean_loss(inputs) if is_bare else None
-        return super().compute_loss(model, inputs, *args, **kwargs) if loss is None else loss
+    def get_train_dataloader(self) -> DataLoader[Any]:
+        return self.get_resumed_dataloader(None, 0)
+
+    def get_resumed_dataloader(self, _: Any, done: int) -> DataLoader[Any]:
+        batches: Any = self.batches
+        return DataLoader(
+            batches,
+            batch_size=None,
+            sampler=range(done, len(batches)),
+            num_workers=WORKERS.get(self.args.device.type, 0),
+            pin_memory=self.args.device.type == "cuda",
+        )
+
+    def compute_loss(self, model: Any, batch: Any, *_: Any, **__: Any) -> Tensor:  # type: ignore[override]
+        """DDP takes the ranks' mean, which makes this the mean over the whole batch."""
+        self.batches.reseed(self.state.global_step, stream=1)
+        items = max(int(ranks.summed(torch.tensor(batch["items"]))), 1)
+        loss: Tensor = model(batch["inputs"]) * (bool(batch["items"]) * ranks.size() / items)
+        return loss
 
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
-        records: Any = self.eval_dataset
-        scores = {f"eval_{name}": value for name, value in self.task.evaluate(records).items()}
+        found = ranks.from_first(lambda: self.task.evaluate(self.eval_dataset))
+        scores = {f"eval_{name}": value for name, value in found.items()}
         self.log(scores)
         self.control = self.callback_handler.on_evaluate(
             self.args, self.state, self.control, scores
         )
         return scores
 
+    def _save_checkpoint(self, model: Any, trial: Any) -> None:
+        if ranks.rank():
+            return
+        checkpoints, state = Path(str(self.args.output_dir)), self.state
+        stateful: Any = {OPTIMIZER_NAME: self.optimizer, SCHEDULER_NAME: self.lr_scheduler}
+        with new_checkpoint(self.task.model, checkpoints, state.global_step) as folder:
+            for name, part in stateful.items():
+                with (folder / name).open("wb") as file:
+                    torch.save(part.state_dict(), file)
+            state.save_to_json(str(folder / TRAINER_STATE_NAME))
+        for old in all_checkpoints(checkpoints)[: -self.kept_checkpoints]:
+            if step_of(old) != state.best_global_step:
+                discard(old)
+
+    def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
+        restore(self.task.model, saved_weights(Path(resume_from_checkpoint)))
+
 
 class _Reporter(TrainerCallback):
-    def __init__(self, report: ProgressReport, epochs_in_pass: float) -> None:
-        self._report, self._epochs_in_pass, self._loss = report, epochs_in_pass, math.nan
+    def __init__(self, report: ProgressReport, plan: Plan) -> None:
+        self._report, self._plan, self._loss = report, plan, math.nan
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._report.advance(state.global_step, state.max_steps)
+        control.should_log |= state.global_step == state.max_steps
 
     def on_log(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         logs = kwargs["logs"]
@@ -66,7 +119,7 @@ class _Reporter(TrainerCallback):
         if scores or ("loss" in logs and args.eval_strategy == "no"):
             place = {
                 "step": f"{state.global_step}/{state.max_steps}",
-                "epoch": f"{state.epoch * self._epochs_in_pass:.1f}",
+                "epoch": f"{state.global_step / self._plan.batches_in_epoch:.1f}",
             }
             self._report.add_row(place, self._loss, scores)
 
@@ -82,10 +135,9 @@ def train(
     """Train `task.model` as `run_trainer` does, on batches of records, and calibrate it."""
     features = task.training_set(records)
     schedule = settings.schedule(task.count_words(records), len(features))
-    batching = {"per_device_train_batch_size": schedule.batch_size}
-    feed = Feed(features, task.collator, schedule.steps, batching)
-    run_trainer(task, feed, dev_records, settings, checkpoints, **options)
-    if dev_records is not None:
+    plan = Plan(max(round(len(features) / schedule.batch_size), 1), schedule.steps)
+    run_trainer(task, Feed(features, plan), dev_records, settings, checkpoints, **options)
+    if dev_records is not None and not ranks.rank():
         task.calibrate(dev_records)
 
 
@@ -99,18 +151,19 @@ def run_trainer(
     device: torch.device,
     seed: int,
     report: ProgressReport,
+    kept_checkpoints: int = 1,
 ) -> None:
     """Train `task.model`, going on from the last checkpoint in `checkpoints` if there is one.
 
-    The model ends with the weights that scored best on `dev_records`, or else the last ones.
+    On the first rank it ends with the weights that scored best on `dev_records`, or else the last.
     """
-    interval = math.ceil(feed.steps / settings.evaluations)
+    interval = math.ceil(feed.plan.steps / settings.evaluations)
     has_dev = dev_records is not None
     arguments = TrainingArguments(
         output_dir=str(checkpoints),
         use_cpu=device.type == "cpu",
         seed=seed,
-        max_steps=feed.steps,
+        max_steps=feed.plan.steps,
         lr_scheduler_type="linear" if settings.rate_falls else "constant_with_warmup",
         warmup_steps=settings.warmup,
         max_grad_norm=MAX_GRADIENT_NORM,
@@ -118,32 +171,41 @@ def run_trainer(
         eval_steps=interval,
         save_steps=interval,
         logging_steps=interval,
-        load_best_model_at_end=has_dev,
+        logging_nan_inf_filter=False,  # It would wait for a GPU at each step.
         metric_for_best_model="score" if has_dev else None,
         greater_is_better=not task.lower_is_better,
-        remove_unused_columns=False,
-        dataloader_pin_memory=device.type == "cuda",
+        ddp_broadcast_buffers=False,
         disable_tqdm=True,
         report_to="none",
-        **{"save_total_limit": 2, **feed.arguments},
     )
-    # Several GPUs would mean DataParallel, which only slows a model this small.
+    # Several GPUs in one process would mean DataParallel, which only slows a model this small.
     arguments._n_gpu = min(arguments.n_gpu, 1)
     task.model.to(device)
     keep_freed_memory()
     rates = {"lr": settings.learning_rate, "weight_decay": settings.weight_decay}
     with optimizing(settings.optimizer, task.model, eps=settings.epsilon, **rates) as optimizer:
         trainer = _TaskTrainer(
-            task.model,
+            _Objective(task),
             arguments,
-            data_collator=feed.collator,
-            train_dataset=feed.features,
             eval_dataset=dev_records,
             optimizers=(optimizer, None),
-            callbacks=[_Reporter(report, feed.epochs_in_pass)],
+            callbacks=[_Reporter(report, feed.plan)],
         )
-        trainer.task = task
+        trainer.task, trainer.batches = task, RunBatches(task, feed, seed)
+        trainer.kept_checkpoints = kept_checkpoints
         trainer.remove_callback(PrinterCallback)
-        last = last_checkpoint(checkpoints)
-        trainer.train(resume_from_checkpoint=str(last) if last else None)
+        trainer.train(resume_from_checkpoint=_agreed_checkpoint(checkpoints))
+    if (best := trainer.state.best_global_step) and not ranks.rank():
+        restore(task.model, saved_weights(checkpoints / f"checkpoint-{best}"))
     task.model.eval()
+
+
+def _agreed_checkpoint(checkpoints: Path) -> str | None:
+    last = last_checkpoint(checkpoints)
+    first, *others = ranks.gathered(last and last.name)
+    if first and any(name != first for name in others):
+        raise InputError(
+            f"Not every machine has {checkpoints / first}; copy it to each, "
+            "or put --output on a disk that they share."
+        )
+    return str(last) if first else None

@@ -1,19 +1,18 @@
 """Training a translator: its schedule, batches by a budget of pieces, and checkpoint averaging."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-import numpy as np
 import torch
-from safetensors.torch import load_file
 
+from .. import ranks
 from ..models.translator import TranslationTask
 from ..models.translator.features import PairFeatures
 from ..settings import Count, Positive
-from .checkpoints import step_of
+from .batches import Feed, Plan
+from .checkpoints import all_checkpoints, restore, saved_weights, step_of
 from .schedule import TrainingSettings
 
 # A corpus of this many target pieces gets this many passes, and a larger one fewer.
@@ -36,11 +35,6 @@ class TranslatorSettings(TrainingSettings):
     average: Positive = 3
 
 
-class Plan(NamedTuple):
-    batches_in_epoch: int
-    steps: int
-
-
 def plan(features: PairFeatures, epochs: float = 0, batch_pieces: int = 0) -> Plan:
     """A pair counts as the mean of its sides' pieces."""
     pieces = (len(features.sources.values) + len(features.targets.values)) / 2
@@ -48,35 +42,6 @@ def plan(features: PairFeatures, epochs: float = 0, batch_pieces: int = 0) -> Pl
     budget = batch_pieces or min(max(suited * pieces / _STEPS, _SMALLEST_BATCH), _LARGEST_BATCH)
     batches = min(math.ceil(pieces / budget), len(features))
     return Plan(batches, max(round((epochs or suited) * batches), 1))
-
-
-def even_batches(lengths: np.ndarray, count: int) -> list[np.ndarray]:
-    """Consecutive indices, in `count` batches whose sums are as even as whole pairs allow."""
-    ends, numbers = np.cumsum(lengths), np.arange(1, count)
-    cuts = np.searchsorted(ends, numbers * ends[-1] / count, side="right")
-    # Every batch has a pair, however long its neighbours are.
-    cuts = np.maximum.accumulate(np.clip(cuts - numbers, 0, len(lengths) - count)) + numbers
-    return np.split(np.arange(len(lengths)), cuts)
-
-
-class RunBatches(Sequence[list[Any]]):
-    """Every batch of a run, in order. Each epoch is shuffled afresh, since nothing is padded."""
-
-    def __init__(self, features: PairFeatures, planned: Plan, seed: int) -> None:
-        self._features, self._plan, self._seed = features, planned, seed
-        self._lengths = features.sources.lengths + features.targets.lengths
-        self._epoch: tuple[int, list[np.ndarray]] = -1, []
-
-    def __len__(self) -> int:
-        return self._plan.steps
-
-    def __getitem__(self, step: Any) -> Any:
-        epoch, place = divmod(range(len(self))[step], self._plan.batches_in_epoch)
-        if self._epoch[0] != epoch:
-            order = np.random.default_rng([self._seed, epoch]).permutation(len(self._lengths))
-            batches = even_batches(self._lengths[order], self._plan.batches_in_epoch)
-            self._epoch = epoch, [order[batch] for batch in batches]
-        return [self._features[index] for index in self._epoch[1][place].tolist()]
 
 
 def train_translator(
@@ -91,38 +56,30 @@ def train_translator(
 
     It is, unless one checkpoint has a better dev score.
     """
-    from .trainer import Feed, run_trainer  # The Trainer takes a second to import.
+    from .trainer import run_trainer  # The Trainer takes a second to import.
 
-    features, collator = task.training_set(records), task.collator
+    features, kept = task.training_set(records), settings.average
     planned = plan(features, settings.epochs, settings.batch_pieces)
-    feed = Feed(
-        RunBatches(features, planned, options["seed"]),
-        lambda batches: collator(batches[0]),
-        planned.steps,
-        {
-            "per_device_train_batch_size": 1,
-            "train_sampling_strategy": "sequential",
-            "save_total_limit": settings.average + 1,
-        },
-        epochs_in_pass=planned.steps / planned.batches_in_epoch,
-    )
-    run_trainer(task, feed, dev_records, settings, checkpoints, **options)
+    feed = Feed(features, planned, features.sources.lengths + features.targets.lengths)
+    run_trainer(task, feed, dev_records, settings, checkpoints, kept_checkpoints=kept, **options)
+    if ranks.rank():
+        return False
 
-    last = sorted(checkpoints.glob("checkpoint-*"), key=step_of)[-settings.average :]
+    last = all_checkpoints(checkpoints)[-kept:]
     last = [folder for folder in last if step_of(folder) > _AVERAGED_FROM * step_of(last[-1])]
     single = {name: tensor.clone() for name, tensor in task.model.state_dict().items()}
     score = task.evaluate(dev_records)["score"] if dev_records else None
-    task.model.load_state_dict(_mean([folder / "model.safetensors" for folder in last]))
+    restore(task.model, _mean(last))
     if score is not None and task.evaluate(dev_records)["score"] < score:
-        task.model.load_state_dict(single)
+        restore(task.model, single)
         return False
     return len(last) > 1
 
 
-def _mean(files: list[Path]) -> dict[str, torch.Tensor]:
+def _mean(checkpoints: list[Path]) -> dict[str, torch.Tensor]:
     """What is no weight, such as the short list, comes from the last."""
-    totals = load_file(files[-1])
+    totals = saved_weights(checkpoints[-1])
     names = [name for name, tensor in totals.items() if tensor.is_floating_point()]
-    for earlier in map(load_file, files[:-1]):
+    for earlier in map(saved_weights, checkpoints[:-1]):
         totals |= {name: totals[name] + earlier[name] for name in names}
-    return totals | {name: totals[name] / len(files) for name in names}
+    return totals | {name: totals[name] / len(checkpoints) for name in names}

@@ -1,31 +1,26 @@
-"""Training word and paragraph vectors with the CPU kernel, in threads that take no locks."""
+"""Training vectors with their own kernels: the plan, the report and the checkpoints."""
 
 import math
-import shutil
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 import torch
 from annotated_types import Interval
-from safetensors.torch import load_model, save_model
 
 from ..errors import InputError
-from ..kernels.word2vec import learn
 from ..models.text_task import Corpus
 from ..models.word2vec import Word2VecConfig, Word2VecTask
-from ..models.word2vec.features import Steps
-from ..models.word2vec.layout import network_of, workspace_for, write_back
 from ..settings import Count, Weight, check_settings
-from .checkpoints import STATE_FILE, last_checkpoint, step_of
+from .checkpoints import discard, last_checkpoint, new_checkpoint, restore, saved_weights, step_of
+from .device_vectors import DeviceRun, has_kernel
 from .progress import ProgressReport
 from .schedule import TrainingSettings
+from .vector_runs import Block, Run, ThreadedRun
 
 BATCH_WORDS = 16_384
 """For torch, whose optimizers step the whole tables for each batch."""
@@ -35,7 +30,6 @@ _WORDS_FOR_THREAD = 100_000
 _LAST_SHARE_OF_RATE = 0.004
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _MOST_ROWS = 25
-_WEIGHTS_FILE = "model.safetensors"
 
 
 @dataclass(frozen=True)
@@ -56,18 +50,10 @@ class VectorSettings:
         return max(min(self.threads or torch.get_num_threads(), words // _WORDS_FOR_THREAD), 1)
 
     def for_trainer(self, task: Word2VecTask, words: int) -> TrainingSettings:
-        """On a GPU the Trainer runs instead, and `learning_rate` is AdamW's."""
+        """Where no kernel can, the Trainer runs instead, and `learning_rate` is AdamW's."""
         rate = {"learning_rate": self.learning_rate} if self.learning_rate else {}
         sizes = {"epochs": self.epochs_for(words), "batch_words": min(words // 20 + 1, BATCH_WORDS)}
         return TrainingSettings.for_task(type(task), {**sizes, **rate})
-
-
-class _Block(NamedTuple):
-    start: int
-    end: int
-    seed: int
-    rate: float
-    fall: float
 
 
 def train_vectors(
@@ -90,18 +76,20 @@ def train_vectors(
     words = steps.corpus.check_not_empty().words
     epochs, finished = chosen.epochs_for(words), 0
     if last := checkpoints and last_checkpoint(checkpoints):
-        load_model(model, last / _WEIGHTS_FILE)
+        restore(model, saved_weights(last))
         finished = step_of(last)
-    run = _Run(steps, model, chosen.threads_for(words), report)
-    losses, saved_at = [], time.monotonic()
+    is_on_device = model.device.type != "cpu" and has_kernel(model.config, model.device)
+    run: Run = (DeviceRun if is_on_device else ThreadedRun)(steps, model, chosen.threads_for(words))
+    losses, saved_at, steps_taken = [], time.monotonic(), 0
     for epoch in range(finished, epochs):
         blocks = _plan(steps.corpus.size, epoch, epochs, chosen.rate_for(model.config), seed)
-        loss, speed = run.epoch(blocks, epoch, epochs)
+        loss, taken, speed = _epoch(run, blocks, words, report, epoch, epochs)
         losses.append(loss)
+        steps_taken += taken
         is_due = time.monotonic() - saved_at >= _SECONDS_BETWEEN_CHECKPOINTS
         is_shown = (epochs - epoch - 1) % math.ceil(epochs / _MOST_ROWS) == 0
         if (evaluate and is_shown) or is_due or epoch == epochs - 1:
-            write_back(run.network, model)
+            run.write_back()
             task.calibrate(steps.corpus)
         if is_shown:
             figures = {"words/s": f"{speed:,.0f}", **(evaluate() if evaluate else {})}
@@ -110,7 +98,7 @@ def train_vectors(
             saved_at = time.monotonic()
             if checkpoints and epoch < epochs - 1:
                 _save_checkpoint(model, checkpoints, epoch + 1)
-    if finished < epochs and not run.steps_taken:
+    if finished < epochs and not steps_taken:
         raise InputError(
             "No word was ever seen beside another, so nothing was learnt; give a sentence or "
             "more on each line, or lower min_count, or set sample=0."
@@ -119,63 +107,37 @@ def train_vectors(
     return losses
 
 
-def _plan(size: int, epoch: int, epochs: int, peak: float, seed: int) -> deque[_Block]:
+def _plan(size: int, epoch: int, epochs: int, peak: float, seed: int) -> deque[Block]:
     """An epoch's blocks in random order, with rates that fall in a line over the whole run."""
     length = min(max(size // _FEWEST_BLOCKS, _SMALLEST_BLOCK), _LARGEST_BLOCK)
     random = np.random.default_rng([seed, epoch])
     starts = random.permutation(np.arange(0, size, length)).tolist()
     fall = peak * (1 - _LAST_SHARE_OF_RATE) / (epochs * len(starts))
     return deque(
-        _Block(start, start + length, int(random.integers(2**63)), peak - fall * done, fall)
+        Block(start, start + length, int(random.integers(2**63)), peak - fall * done, fall)
         for done, start in enumerate(starts, start=epoch * len(starts))
     )
 
 
-class _Run:
-    def __init__(self, steps: Steps, model: Any, threads: int, report: ProgressReport) -> None:
-        self.network, self.steps_taken = network_of(model, threads), 0
-        self._steps, self._report = steps, report
-        self._workspaces = [workspace_for(self.network, model.config, i) for i in range(threads)]
-        # The first call loads or compiles the kernel, which should not count as training.
-        learn(self.network, self._workspaces[0], steps.draw(0, 0, 0), 0.0, 0.0, False)
+def _epoch(
+    run: Run, blocks: deque[Block], words: int, report: ProgressReport, epoch: int, epochs: int
+) -> tuple[float, int, float]:
+    """The mean loss, the steps, and the corpus's words a second."""
+    total, started = len(blocks), time.perf_counter()
 
-    def epoch(self, blocks: deque[_Block], epoch: int, epochs: int) -> tuple[float, float]:
-        """The mean loss, and the corpus's words a second."""
-        total, words, started = len(blocks), self._steps.corpus.words, time.perf_counter()
-        with ThreadPoolExecutor(len(self._workspaces)) as pool:
-            try:
-                jobs = [pool.submit(self._work, work, blocks) for work in self._workspaces]
-                while wait(jobs, timeout=0.5).not_done:
-                    done = total - len(blocks)
-                    label = f"{words * done / total / (time.perf_counter() - started):,.0f} words/s"
-                    self._report.advance(epoch * total + done, epochs * total, label)
-            finally:
-                blocks.clear()  # After Ctrl-C, the threads stop with the blocks in hand.
-        loss, steps = np.sum([job.result() for job in jobs], axis=0)
-        if not math.isfinite(loss):
-            raise InputError("The loss has grown without bound; lower learning_rate.")
-        self.steps_taken += steps
-        return float(loss / max(steps, 1)), words / (time.perf_counter() - started)
+    def show() -> None:
+        done = total - len(blocks)
+        label = f"{words * done / total / (time.perf_counter() - started):,.0f} words/s"
+        report.advance(epoch * total + done, epochs * total, label)
 
-    def _work(self, workspace: Any, blocks: deque[_Block]) -> tuple[float, int]:
-        loss, steps = 0.0, 0
-        while block := _take(blocks):
-            windows = self._steps.draw(block.start, block.end, block.seed)
-            loss += learn(self.network, workspace, windows, block.rate, block.fall, False)
-            steps += len(windows.targets)
-        return loss, steps
-
-
-def _take(blocks: deque[_Block]) -> _Block | None:
-    with suppress(IndexError):
-        return blocks.popleft()
-    return None
+    loss, steps = run.learn(blocks, show)
+    if not math.isfinite(loss):
+        raise InputError("The loss has grown without bound; lower learning_rate.")
+    return loss / max(steps, 1), steps, words / (time.perf_counter() - started)
 
 
 def _save_checkpoint(model: Any, checkpoints: Path, epochs: int) -> None:
-    previous, folder = last_checkpoint(checkpoints), checkpoints / f"checkpoint-{epochs}"
-    folder.mkdir(parents=True, exist_ok=True)
-    save_model(model, str(folder / _WEIGHTS_FILE))
-    (folder / STATE_FILE).write_text(f'{{"epoch": {epochs}}}')
+    with new_checkpoint(model, checkpoints, epochs):
+        previous = last_checkpoint(checkpoints)
     if previous:
-        shutil.rmtree(previous)
+        discard(previous)

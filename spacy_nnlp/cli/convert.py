@@ -50,7 +50,7 @@ def import_model(
         config = pipe.task.model.config
         case = "read in lower case" if config.lowercase else "told apart by case"
         details = f"{config.vocab_size:,} words, {case}, with {config.dim} dimensions"
-    folder.begin(None)
+    folder.begin()
     folder.finish(nlp)
     say(f"Saved {output}: {details}.")
 

@@ -9,26 +9,35 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from hf_models import InputError
-from hf_models.training.checkpoints import last_checkpoint
+from hf_models.training.checkpoints import discard, last_checkpoint, writing
+
+
+def checkpoints_of(output: Path) -> Path:
+    path = output.resolve()
+    return path.with_name(f"{path.name}.partial") / "checkpoints"
+
+
+def fingerprint_of(run: Any) -> str:
+    """`run` is all that decides the result, as JSON values."""
+    return hashlib.sha256(json.dumps(run, sort_keys=True).encode()).hexdigest()
 
 
 class OutputFolder:
     """The run works in DIR.partial, and its pipeline is renamed to DIR at the very end."""
 
     def __init__(self, path: Path, overwrite: bool, resume: bool) -> None:
-        self.path = path.resolve()
-        self._work = self.path.with_name(f"{self.path.name}.partial")
-        self.checkpoints = self._work / "checkpoints"
+        self.path, self.checkpoints = path.resolve(), checkpoints_of(path)
+        self._work = self.checkpoints.parent
         self._fingerprint = self._work / "fingerprint"
         self._lock = FileLock(self._work / "lock", blocking=False)
         self._overwrite, self._resume = overwrite, resume
         self._check_destination()
-        if _is_occupied(self._work) and not self._fingerprint.is_file():
+        is_ours = self._fingerprint.is_file() or [*self._work.glob("*")] == [self._work / "lock"]
+        if _is_occupied(self._work) and not is_ours:
             raise InputError(f"{self._work} is in the way; move it, or choose another --output.")
 
-    def begin(self, run: Any) -> None:
-        """`run` is all that decides the result, as JSON values. A resumed run must match it."""
-        fingerprint = hashlib.sha256(json.dumps(run, sort_keys=True).encode()).hexdigest()
+    def begin(self, fingerprint: str = "") -> None:
+        """A resumed run must have the same fingerprint."""
         self._work.mkdir(parents=True, exist_ok=True)
         try:
             self._lock.acquire()
@@ -47,19 +56,21 @@ class OutputFolder:
                     f"{self._work} holds an interrupted run; "
                     "add --resume to go on with it, or --overwrite to start afresh."
                 )
-        shutil.rmtree(self.checkpoints, ignore_errors=True)
+        discard(self.checkpoints)
         self._fingerprint.write_text(fingerprint)
 
     def finish(self, nlp: Any) -> None:
         """`nlp` is a pipeline, or a model that has no component."""
         new, old = self._work / "new", self._work / "old"
-        shutil.rmtree(new, ignore_errors=True)
-        nlp.to_disk(new)
+        with writing(new):
+            nlp.to_disk(new)
         self._check_destination()
         if self.path.exists():
             shutil.rmtree(old, ignore_errors=True)
             self.path.rename(old)
         new.rename(self.path)
+        for part in (self.checkpoints, old):  # While the fingerprint still marks them as ours.
+            discard(part)
         self._lock.release()
         shutil.rmtree(self._work)
 

@@ -1,6 +1,7 @@
 """How `nnlp train` reads, builds and trains each family of models."""
 
 import sys
+from dataclasses import asdict
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, ClassVar
@@ -15,15 +16,18 @@ from hf_models import (
     TranslationTask,
     Word2VecTask,
     XlmTask,
+    ranks,
     read_benchmark,
     train_vectors,
 )
 from hf_models.corpora.text import format_suffix
 from hf_models.models import KINDS
 from hf_models.models.base import choose_device
+from hf_models.models.cards import public_name
 from hf_models.models.xlm.task import language_names
 from hf_models.tokenization.subwords import SUBWORD_KINDS, SubwordSettings
 from hf_models.tokenization.subwords.scoring import score_subwords
+from hf_models.training.device_vectors import has_kernel
 from hf_models.training.progress import ProgressReport
 from hf_models.training.schedule import TrainingSettings
 from hf_models.training.soul import soul_settings
@@ -40,12 +44,15 @@ from .pipelines import check_scorable
 class Recipe:
     settings_class: ClassVar[type]
     automatic_device = "auto"
+    is_shared = True
+    """Whether several processes can share the work. If not, the first does it all."""
 
     def __init__(
         self, nlp: Language, pipe: Any, settings: dict[str, Any], seed: int, device: str
     ) -> None:
         self.nlp, self.pipe, self.settings, self.seed = nlp, pipe, settings, seed
         self.device = self.automatic_device if device == "auto" else device
+        self.scores: dict[str, Any] = {}
 
     def with_targets(
         self, files: list[Path], dev: Path | None, targets: list[Path], dev_target: Path | None
@@ -62,10 +69,15 @@ class Recipe:
         self.pipe.cfg["device"] = self.device  # For this run only; the saved config keeps "auto".
         self.records = self.read(files)
         self.dev_records: Any = self.read_dev(dev) if dev else None
-        self.pipe.build(self.records, self.nlp)
+        self.pipe.shim.task = ranks.from_first(self._built)
         if dev and self.dev_records is not None:
             check_scorable(self.pipe, self.dev_records, dev)
         return [getattr(corpus, "digest", corpus) for corpus in (self.records, self.dev_records)]
+
+    def _built(self) -> Any:
+        self.pipe.build(self.records, self.nlp)
+        self.pipe.task.model.cpu()  # Each rank moves it to its own device.
+        return self.pipe.task
 
     def read(self, files: list[Any]) -> Any:
         return self.pipe.read(self.nlp, *files)
@@ -80,14 +92,30 @@ class Recipe:
         return self.pipe.task.evaluate(self.dev_records)
 
     def report_dev(self, opening: str) -> None:
-        if self.dev_records:
-            scores = self.score_dev()
+        if self.dev_records and not ranks.rank():
+            self.scores = scores = self.score_dev()
             self.nlp.meta["performance"] = self.pipe.spacy_scores(scores)
             say(f"{opening} {scores['score']:.2f}.")
+
+    def note(self, settings: Any) -> None:
+        """The training settings as they were filled in. A zero suits the corpus."""
+        self.settings = {name: value for name, value in asdict(settings).items() if value}
+
+    def describe(self, files: list[Path], dev_files: list[Path | None]) -> None:
+        """For the model's card."""
+        names = [[public_name(str(f)) for f in some if f] for some in (files, dev_files)]
+        words = self.pipe.task.count_words(self.records)
+        data = {"train": ", ".join(names[0]), "words": words, "dev": ", ".join(names[1]) or "none"}
+        encoder = {"encoder": public_name(self.pipe.shim.cfg.get("encoder", ""))}
+        settings = {**self.pipe.shim.cfg, **encoder, **self.settings, "seed": self.seed}
+        settings.pop("vectors", None)  # The config has its public name.
+        facts = {"data": data, "settings": settings, "language": self.nlp.lang}
+        self.pipe.task.record_training(**facts, scores=self.scores)
 
     def run_trainer(self, settings: TrainingSettings, dev_records: Any, checkpoints: Path) -> None:
         from hf_models.training.trainer import train  # The Trainer takes a second to import.
 
+        self.note(settings)
         with ProgressReport() as report:
             options: Any = {"device": choose_device(self.device), "seed": self.seed}
             train(
@@ -102,7 +130,8 @@ class Recipe:
 
     def announce(self, details: str = "") -> None:
         words, place = self.pipe.task.count_words(self.records), choose_device(self.device)
-        say(f"Training on {words:,} words, on the {place.type} device.{details}")
+        shared = f", in {ranks.size()} processes" if ranks.size() > 1 else ""
+        say(f"Training on {words:,} words, on the {place.type} device{shared}.{details}")
 
 
 class NetworkRecipe(Recipe):
@@ -112,7 +141,8 @@ class NetworkRecipe(Recipe):
         self.announce()
         if not self.dev_records:
             say("With no --dev there are no scores or calibration, and the last weights are kept.")
-        settings = TrainingSettings.for_corpus(self.pipe.task, self.records, self.settings)
+        device = choose_device(self.device)
+        settings = TrainingSettings.for_corpus(self.pipe.task, self.records, self.settings, device)
         self.run_trainer(settings, self.dev_records, checkpoints)
         self.report_dev("Kept the checkpoint whose dev score is")
 
@@ -121,7 +151,7 @@ class VectorRecipe(Recipe):
     """The last weights are kept, since the dev sets are too small to choose among epochs."""
 
     settings_class = VectorSettings
-    automatic_device = "cpu"  # The kernel may well be faster than the Trainer on a GPU.
+    automatic_device = "cpu"  # The GPU's kernel has not been timed against it.
 
     def read_dev(self, path: Path) -> Any:
         return read_benchmark(path)
@@ -132,7 +162,7 @@ class VectorRecipe(Recipe):
             f" {config.vocab_size:,} different words reach min_count={config.min_count}, "
             f"and they are {config.total_count / self.records.words:.1%} of the text."
         )
-        if self.device == "cpu":
+        if ranks.size() == 1 and has_kernel(config, choose_device(self.device)):
             with ProgressReport() as report:
                 options: Any = {"report": report, "evaluate": self.dev_records and self.score_dev}
                 train_vectors(
@@ -157,7 +187,7 @@ class VectorRecipe(Recipe):
 class NgramRecipe(Recipe):
     """The model is whole once it is built."""
 
-    settings_class = object
+    settings_class, is_shared = object, False
 
     def train(self, checkpoints: Path) -> None:
         sizes = ", ".join(f"{size:,}" for size in self.pipe.task.model.config.ngram_sizes)
@@ -244,6 +274,7 @@ class TranslatorRecipe(ParallelRecipe):
         if not self.dev_records:
             say("With no --dev there are no scores, and the last checkpoints are averaged.")
         settings = TranslatorSettings.for_task(TranslationTask, self.settings)
+        self.note(settings)
         with ProgressReport() as report:
             options = {"device": choose_device(self.device), "seed": self.seed, "report": report}
             is_mean = train_translator(
@@ -256,7 +287,7 @@ class TranslatorRecipe(ParallelRecipe):
 class SubwordRecipe(Recipe):
     """The vocabulary is whole once it is built."""
 
-    settings_class = object
+    settings_class, is_shared = object, False
 
     def build(self, files: list[Path], dev: Path | None) -> list[Any]:
         self.dev_records = list(read_whole_texts(self.nlp, [dev])) if dev else None
@@ -264,6 +295,9 @@ class SubwordRecipe(Recipe):
             raise InputError(f"{dev} has no words; give a file of text.")
         self.pipe.build(read_whole_texts(self.nlp, files))
         return []
+
+    def describe(self, files: list[Path], dev_files: list[Path | None]) -> None:
+        """A tokenizer has no card."""
 
     def train(self, checkpoints: Path) -> None:
         say(f"The vocabulary has {len(self.pipe.subwords.vocabulary):,} pieces.")
@@ -294,4 +328,5 @@ def recipe_for(kind: str) -> tuple[type[Recipe], type]:
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    if not ranks.rank():
+        print(message, file=sys.stderr)

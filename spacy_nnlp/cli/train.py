@@ -1,5 +1,6 @@
 """`nnlp train`"""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -47,10 +48,11 @@ def train(
     from transformers import set_seed
     from transformers.utils import logging
 
+    from hf_models import InputError, ranks
     from hf_models.models.base import choose_device
     from hf_models.settings import check_settings
 
-    from .output_folder import OutputFolder
+    from .output_folder import OutputFolder, checkpoints_of, fingerprint_of
     from .pipelines import blank_pipeline
     from .recipes import recipe_for, say
 
@@ -58,15 +60,30 @@ def train(
     model_settings, training_settings = check_settings(
         parse_assignments(assignments), config_class, recipe_class.settings_class
     )
-    choose_device(device)
-    folder = OutputFolder(output, overwrite=overwrite, resume=resume)
+    place, (rank, _) = choose_device(device), ranks.launched_rank()
+    if rank and not recipe_class.is_shared:
+        return
+    folder = None if rank else OutputFolder(output, overwrite=overwrite, resume=resume)
     nlp, pipe = blank_pipeline(kind, lang, pretokenized, model_settings)
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     set_seed(seed)
     recipe = recipe_class(nlp, pipe, training_settings, seed, device)
-    corpora = recipe.build(*recipe.with_targets(files, dev, target or [], dev_target))
-    folder.begin([*corpora, lang, pretokenized, model_settings, training_settings, seed])
-    recipe.train(folder.checkpoints)
-    folder.finish(nlp if nlp.pipeline else pipe)
-    say(f"Saved {output}")
+    with ranks.joined(place) if recipe.is_shared else nullcontext():
+        corpora = recipe.build(*recipe.with_targets(files, dev, target or [], dev_target))
+        run = [*corpora, lang, pretokenized, model_settings, training_settings, seed]
+        first, *others = ranks.gathered(fingerprint_of(run))
+        if any(other != first for other in others):
+            raise InputError("The processes read different corpora; give each the same files.")
+        if folder:
+            folder.begin(first)
+        ranks.gathered(None)  # The others wait, or they might find checkpoints that are to go.
+        try:
+            recipe.train(checkpoints_of(output))
+        except KeyboardInterrupt:
+            say("Stopped. To go on from the last checkpoint, run again with --resume.")
+            raise
+    if folder:
+        recipe.describe([*files, *(target or [])], [dev, dev_target])
+        folder.finish(nlp if nlp.pipeline else pipe)
+        say(f"Saved {output}")

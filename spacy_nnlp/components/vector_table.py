@@ -65,7 +65,8 @@ def adopt_table(vocab: Vocab, task: Word2VecTask) -> None:
         install_table(vocab, task)
     elif loaded.name == _NAME:
         rows = _shared_rows(task)
-        vocab.vectors = _table(task, rows if np.array_equal(rows, loaded.data) else loaded.data)
+        saved = to_numpy_array(loaded.data)
+        vocab.vectors = _table(task, rows if np.array_equal(rows, saved) else saved)
         vocab.vectors.key2row = loaded.key2row
 
 

@@ -110,18 +110,6 @@ def test_spacy_s_tagger_listens_to_it(kind, is_frozen, checkpoints, trained_elmo
     assert np.allclose(nlp("dogs").tensor, before, atol=1e-3) == is_frozen
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_two_processes(method, trained_textcat, trained_qa, trained_bert, in_processes, tmp_path):
-    nlp = spacy.load(trained_textcat)
-    for name, folder in (("nnlp_qa", trained_qa), ("nnlp_encoder", trained_bert)):
-        nlp.add_pipe(name, source=spacy.load(folder))
-    nlp.to_disk(tmp_path / "all")
-    values = "[doc.cats, doc.tensor.tolist(), str(doc._.answer('Who?'))]"
-    one, two = in_processes(method, tmp_path / "all", ["tea Anna milk", ""], values)
-    assert one == two
-    assert one[0][2] == "Anna"
-
-
 def test_a_classifier_trains_on_docs(nnlp, head_files, tiny_options, tmp_path):
     docs = [
         example.reference for example in textcat_corpus(head_files["textcat"])(spacy.blank("en"))

@@ -23,6 +23,7 @@ class ChoiceTask(HubTask):
     """Its records are dicts with `prompt`, `choices`, and the right one's place as `label`."""
 
     auto_class = AutoModelForMultipleChoice
+    has_own_pipeline = True
     heads = ("ForMultipleChoice",)
 
     @staticmethod

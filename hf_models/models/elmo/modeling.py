@@ -78,7 +78,8 @@ class ElmoModel(WordModel):
         """On the CPU each core takes a share of the sentences, unless they would draw noise."""
 
         def whole(*shard: Tensor) -> Tensor:
-            with rounded_products(self.training and self.config.precision == "auto"):
+            rounds = self.training and self.config.precision == "auto" and shard[0].is_cpu
+            with rounded_products(self.device, rounds):
                 return self.losses(*shard).sum()
 
         sizes = batch[2].sum(dim=1)

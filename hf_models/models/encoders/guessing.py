@@ -95,9 +95,6 @@ class GuessingTask(TransformerTask):
         guesses = (batch["labels"] != IGNORED_LABEL).sum(dim=1).to(losses.device)
         return (losses + guesses * sentence_losses).sum()
 
-    def mean_loss(self, batch: Any) -> Tensor:
-        return self.summed_loss(batch) / max(int((batch["labels"] != IGNORED_LABEL).sum()), 1)
-
     def _judged(self, batch: Inputs) -> Tensor:
         """[rows, 4]: the summed loss and the right guesses, for pieces and the next sentence."""
         group = threading.local()
@@ -127,7 +124,7 @@ class GuessingTask(TransformerTask):
             while some := list(islice(rows, _ROWS_SCORED_AT_ONCE)):
                 batch = self.collator(some)
                 totals += self._judged(batch).sum(dim=0).cpu()
-                guesses += int((batch["labels"] != IGNORED_LABEL).sum())
+                guesses += self.count_items(batch)
                 pairs += len(batch.get("next_sentence_label", ()))
         if not guesses:
             raise InputError("The model knows none of this text's characters; give other text.")

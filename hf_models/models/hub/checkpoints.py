@@ -1,17 +1,16 @@
 """Opening a checkpoint, such that no weight is ever random unless it is about to be trained."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
-from transformers.utils import logging
 
 from ...errors import InputError
+from ...remote import AUTO_MAP
 from ...versions import check_format_version
 from ..base import VersionedConfig
+from ..loading import reading
 
 # Longer windows take more time for each piece, and gain little.
 _LONGEST_WINDOW = 512
@@ -35,6 +34,8 @@ def open_config(name: str | Path, **options: Any) -> Any:
             "Name a Hub repository, or a folder that has a config.json."
         ) from None
     check_format_version(getattr(config, "format_version", 0))
+    if getattr(config, "auto_map", None) == AUTO_MAP:  # It is added again if it is needed.
+        del config.auto_map
     return config
 
 
@@ -59,7 +60,7 @@ def open_checkpoint(
     check_head(config, heads)
     for field, value in (new_head or {}).items():
         setattr(config, field, value)
-    with _no_load_report():
+    with reading(name):
         model, report = auto_class.from_pretrained(
             name,
             config=config,
@@ -98,6 +99,11 @@ def _open_tokenizer(name: str | Path, model: Any, **options: Any) -> Any:
     # With no files, transformers makes a tokenizer of special tokens alone.
     if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
         raise InputError(f"{name} has no tokenizer.json; save a fast tokenizer beside the model.")
+    if len(tokenizer) > (rows := getattr(model.config, "vocab_size", len(tokenizer))):
+        raise InputError(
+            f"The tokenizer of {name} has {len(tokenizer):,} tokens, and the model {rows:,}; "
+            "take all the files from one model."
+        )
     if tokenizer.pad_token_id is None:
         raise InputError(
             f"{name} holds a {model.config.model_type} model with no padding token, as decoders "
@@ -114,14 +120,3 @@ def longest_input(model: Any) -> int:
     usable = positions - (0 if padding is None else padding + 1)
     wanted = getattr(model.config, "nnlp_window", _LONGEST_WINDOW)
     return min(usable, wanted) if usable > 0 else wanted
-
-
-@contextmanager
-def _no_load_report() -> Iterator[None]:
-    """transformers lists each unused or missing weight, and we check those ourselves."""
-    level = logging.get_verbosity()
-    logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(level)

@@ -11,6 +11,8 @@ from torch import Tensor, nn
 from transformers import BatchEncoding
 
 from ...labels import IGNORED_LABEL
+from ...layers.packed import is_rounded
+from ...layers.rounding import rounded_products
 from ..shards import can_share_out, outputs_in_threads
 from ..threads import map_in_threads, usable_threads
 
@@ -54,6 +56,7 @@ def in_groups(compute: Callable[[Inputs], Tensor], batch: Inputs, model: Any) ->
     """
     lengths = batch["attention_mask"].sum(dim=1).numpy(force=True)
     device, learns = model.device, torch.is_grad_enabled() and _has_trained(model)
+    rounds = learns and device.type != "cpu" and is_rounded(model)
     threads = usable_threads() if can_share_out(model) else 1
     shards = [like_lengths(rows, lengths, _limits(model)) for rows in _split(lengths, threads)]
     groups = list(chain.from_iterable(shards))
@@ -61,8 +64,9 @@ def in_groups(compute: Callable[[Inputs], Tensor], batch: Inputs, model: Any) ->
     def run(rows: np.ndarray) -> Tensor:
         index, width = torch.from_numpy(rows), lengths[rows[0]]
         part = {n: t[index, :width] if t.ndim > 1 else t[index] for n, t in batch.items()}
-        with torch.set_grad_enabled(learns):  # Each thread has its own setting.
-            return compute({name: tensor.to(device) for name, tensor in part.items()})
+        # Each thread has its own settings.
+        with torch.set_grad_enabled(learns), rounded_products(device, rounds):
+            return compute({name: tensor.to(device) for name, tensor in part.items()}).float()
 
     if len(shards) < 2:
         outputs = list(map(run, groups))

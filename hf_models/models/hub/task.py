@@ -107,8 +107,5 @@ class HubTask(Task):
     def summed_loss(self, batch: Any) -> Tensor:
         """The model's own loss, from groups of rows that need less padding."""
 
-    def mean_loss(self, batch: Any) -> Tensor:
-        return self.summed_loss(batch) / len(batch["input_ids"])
-
     def suited_settings(self, words: int, records: int) -> Mapping[str, Any]:
         return fine_tuning_settings(words, records, _LEARNING_RATE)

@@ -12,11 +12,11 @@ from ...layers.adapted import pack_linear_layers
 from ...ragged import Ragged
 from ...tokenization import WordCharTokenizer
 from ...tokenization.pieces import PieceReader
-from ..base import load_whole
 from ..hub.checkpoints import folder_of, open_checkpoint, open_config
 from ..hub.groups import Inputs
 from ..hub.states import piece_states, pooled
 from ..hub.tuning import tune
+from ..loading import load_whole, reading
 from .configuration import NetworkConfig, WordEncoderConfig
 from .inputs import Words
 
@@ -84,10 +84,12 @@ def take_encoder(config: NetworkConfig, tokenizer: WordCharTokenizer) -> Any:
     if isinstance(open_config(folder), WordEncoderConfig):
         body = load_whole(AutoModel, folder)
         body.drop_objective()
-        tokenizer.encoder = WordCharTokenizer.from_pretrained(folder)
+        with reading(folder):
+            tokenizer.encoder = WordCharTokenizer.from_pretrained(folder)
     else:
         body, theirs = open_checkpoint(AutoModel, folder)
         tokenizer.encoder = PieceReader(theirs.backend_tokenizer.to_str())
         config.encoder_frame = tokenizer.encoder.single
     config.encoder_config = {**body.config.to_dict(), "_name_or_path": ""}
+    config.encoder_config.pop("nnlp_training", None)
     return body

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from transformers import PreTrainedModel
 
 from ...errors import InputError
 from ...layers.dropout import dropout
@@ -14,7 +13,9 @@ from ...layers.packed import set_precision
 from ...tokenization import WordCharTokenizer
 from ...tokenization.alphabet import count_folded
 from ...tokenization.splitting import SplittingRules
+from ..cards import public_name
 from ..hub.tuning import is_large
+from ..loading import OwnModel
 from .configuration import NetworkConfig
 from .context import ContextLayers
 from .contextual import Contextual, take_encoder
@@ -23,7 +24,7 @@ from .pretrained import take_vectors
 from .word_encoder import WordEncoder
 
 
-class SpellingModel(PreTrainedModel):
+class SpellingModel(OwnModel):
     accepts_loss_kwargs = True
     words: Any
 
@@ -94,6 +95,7 @@ def start_model(model_class: Any, config: Any, tokenizer: Any, forms: Counter[st
         raise InputError("tuning needs an encoder to tune; set encoder=NAME too.")
     else:
         model = model_class(config)
+    config.update({name: public_name(getattr(config, name)) for name in ("encoder", "vectors")})
     if pretrained is not None:
         model.words.pretrained = pretrained
     model.words.word_counts.copy_(word_counts)

@@ -4,17 +4,18 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import GenerationMixin, PreTrainedModel
+from transformers import GenerationMixin
 from transformers.modeling_outputs import CausalLMOutput
 
 from ...kernels.ngram import START
 from ...labels import IGNORED_LABEL
+from ..loading import OwnModel
 from .configuration import LanguageModelConfig
 
 _MOST_GENERATED_WORDS = 200
 
 
-class LanguageModel(PreTrainedModel, GenerationMixin):
+class LanguageModel(OwnModel, GenerationMixin):
     """A subclass works on a stream of ids, in which each sentence opens with START."""
 
     config: LanguageModelConfig

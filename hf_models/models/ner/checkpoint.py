@@ -76,7 +76,7 @@ class CheckpointNerTask(NerTask):
         auto_class, heads = AutoModelForTokenClassification, ("ForTokenClassification",)
         return cls(*open_checkpoint(auto_class, name_or_path, heads, **options))
 
-    def save_pretrained(self, folder: str | Path) -> None:
+    def save_pretrained(self, folder: str | Path, name: str = "") -> None:
         self.model.checkpoint.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 

@@ -39,6 +39,7 @@ class QaTask(HubTask):
     """Its records are dicts with `question`, `context`, `answers` and the first one's `start`."""
 
     auto_class = AutoModelForQuestionAnswering
+    has_own_pipeline = True
     heads = "ForQuestionAnswering", "ForQuestionAnsweringSimple"
 
     @staticmethod
@@ -102,6 +103,9 @@ class QaTask(HubTask):
             return both.mean(dim=1)
 
         return torch.stack(in_groups(losses, batch, self.model)).sum()
+
+    def count_items(self, batch: Any) -> int:
+        return len(batch["input_ids"])
 
     def predict(
         self, inputs: Sequence[Question], handle_impossible_answer: bool | None = None

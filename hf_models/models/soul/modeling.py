@@ -1,11 +1,13 @@
 """SOUL (Le, Oparin, Allauzen, Gauvain and Yvon 2011), mixed with a Kneser-Ney model."""
 
 import math
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ... import ranks
 from ...kernels.ngram import START, UNKNOWN
 from ...layers.ngram_table import NgramTable
 from ...layers.packed import set_precision, to_numpy
@@ -48,7 +50,9 @@ class SoulForCausalLM(LanguageModel):
         """Its new nodes start out giving each word its share of the corpus."""
         counts, output, words = to_numpy(self.counts), self.output, self.config.vocab_size
         vectors = to_numpy(output.weight[:words].float()) if by_embeddings else None
-        parents = grow_tree(self.config, counts, vectors)
+        grow = partial(grow_tree, self.config, counts, vectors)
+        # In training every rank comes here, and k-means may differ between their machines.
+        parents = ranks.from_first(grow) if by_embeddings else grow()
         assert output.prior is not None
         output.prior.copy_(torch.from_numpy(np.log(node_counts(parents, counts) + 0.5)))
         if by_embeddings:
@@ -78,16 +82,17 @@ class SoulForCausalLM(LanguageModel):
         is_first_stage = bool(self.events_until_clustering)
         if is_first_stage:
             # The clustering waits for the next batch, so that it never falls inside a graph.
-            self.events_until_clustering.sub_(len(labels)).clamp_(min=1)
+            met = ranks.summed(torch.full_like(self.events_until_clustering, len(labels)))
+            self.events_until_clustering.sub_(met).clamp_(min=1)
             is_listed = self.output.parents[labels] == len(self.output.parents)
             places, labels = places[is_listed], labels[is_listed]
         if not len(places):
             return self.history.projection.bias.sum() * 0
         hidden = self.encode(stream, places, _sentence_starts(stream)[places])
         if is_first_stage:
-            ranks = torch.from_numpy(self.output.index().ranks[to_numpy(labels)]).to(labels.device)
+            places = self.output.tables().ranks[labels]
             logits = self.output.top_logits(hidden)[:, : self.config.shortlist]
-            return nn.functional.cross_entropy(logits, ranks, reduction="sum")
+            return nn.functional.cross_entropy(logits, places, reduction="sum")
         losses: Tensor = self.output(hidden[:, None], labels)
         return losses.sum()
 

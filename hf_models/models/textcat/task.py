@@ -132,6 +132,10 @@ class TextcatTask(Task):
 class SpellingTextcatTask(TextcatTask):
     adamw_defaults = {"learning_rate": 0.003, "weight_decay": 0.3}  # noqa: RUF012
 
+    def suited_settings(self, words: int, records: int) -> Mapping[str, Any]:
+        """A third of the tagger's passes, after which it only learns the corpus by heart."""
+        return {**self.adamw_defaults, "epochs": min(max(4500 / words**0.5, 2), 60)}
+
     def rows(self, *texts: str) -> list[Row]:
         sides = list(map(self.tokenizer.tokenize, texts))
         return [

@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import DynamicCache, EncoderDecoderCache, GenerationMixin, PreTrainedModel
+from transformers import DynamicCache, EncoderDecoderCache, GenerationMixin
 from transformers import initialization as init
 from transformers.modeling_outputs import BaseModelOutput, Seq2SeqLMOutput
 
@@ -12,6 +12,7 @@ from ...kernels.attention import SPAN
 from ...labels import IGNORED_LABEL
 from ...layers.padded_operations import PaddedOperations
 from ...layers.transformer import Stack
+from ..loading import OwnModel
 from .configuration import TranslatorConfig
 from .unpadded_loss import unpadded_loss
 
@@ -43,7 +44,7 @@ class Encoder(nn.Module):
         return BaseModelOutput(last_hidden_state=states, attentions=weights)
 
 
-class TranslatorForSeq2SeqLM(PreTrainedModel, GenerationMixin):
+class TranslatorForSeq2SeqLM(OwnModel, GenerationMixin):
     """Its softmax covers the short list `is_target`, which training extends by each new label."""
 
     config_class = TranslatorConfig

@@ -15,10 +15,12 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, Token
 from ...corpora.parallel import Pair, read_parallel
 from ...corpora.text import WordSpans
 from ...errors import InputError
+from ...layers.rounding import rounded_products
 from ...ragged import Ragged
 from ...settings import check_settings
 from ...tokenization.sentences import Span
-from ..base import Task, load_whole
+from ..base import Task
+from ..loading import load_whole, reading
 from ..threads import usable_threads
 from .codecs import Codec, SubwordCodec, clean_source, clean_target, learn_tokenizer
 from .configuration import TranslatorConfig, suited_dropout
@@ -66,6 +68,8 @@ class TranslationTask(Task):
         """A `prefix`, such as T5's instruction, starts each source. It is saved with the model."""
         try:
             config = AutoConfig.from_pretrained(name_or_path, **options)
+        except InputError:
+            raise
         except ValueError:
             config = None
         if type(config) not in AutoModelForSeq2SeqLM._model_mapping:
@@ -76,7 +80,8 @@ class TranslationTask(Task):
         model = load_whole(AutoModelForSeq2SeqLM, name_or_path, **options)
         if prefix is not None:
             model.config.prefix = prefix
-        return cls(model, AutoTokenizer.from_pretrained(name_or_path, **options))
+        with reading(name_or_path):
+            return cls(model, AutoTokenizer.from_pretrained(name_or_path, **options))
 
     @staticmethod
     def read(*paths: str | Path, word_spans: WordSpans | None = None) -> list[Pair]:
@@ -145,6 +150,11 @@ class TranslationTask(Task):
             return TranslationCollator(self.tokenizer.pad_token_id)
         share = self.model.config.regularisation
         return TranslationCollator(self.tokenizer.pad_token_id, self.codec.subwords, share)
+
+    def summed_loss(self, batch: Any) -> torch.Tensor:
+        device = self.model.device
+        with rounded_products(device, device.type != "cpu"):
+            return super().summed_loss(batch)
 
     def predict(
         self,

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
-from transformers import PreTrainedModel
 from transformers.utils.generic import ModelOutput
 
 from ...errors import InputError
 from ...kernels.pooling import pool_rows
 from ...layers.packed import PackedModule, to_numpy
+from ..loading import OwnModel
 from .configuration import Word2VecConfig
 from .objectives import output_layer
 from .word_table import WordTable, offsets_of
@@ -41,7 +41,7 @@ class Texts(NamedTuple):
     lengths: Tensor
 
 
-class Word2VecModel(PreTrainedModel):
+class Word2VecModel(OwnModel):
     config: Word2VecConfig
     accepts_loss_kwargs = True
     poolings: tuple[str, ...] = ("sif", "mean")

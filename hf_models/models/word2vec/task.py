@@ -56,6 +56,11 @@ class Word2VecTask(TextTask):
             task.calibrate(text)
         return task
 
+    @property
+    def expected_tokens(self) -> int:
+        """The last stands for no word."""
+        return super().expected_tokens + 1
+
     def table(self) -> WordVectors:
         """The words of the vocabulary, and their vectors."""
         return WordVectors(self.tokenizer.words[:-1], to_numpy(self.model.words.matrix().float()))

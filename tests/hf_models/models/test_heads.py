@@ -47,7 +47,7 @@ def test_groups_give_the_loss_of_one_padded_batch(kind, body, threads, checkpoin
     batch, weight = task.collator(features), task.model.get_input_embeddings().weight
     torch.set_num_threads(threads)
     try:
-        losses = task.mean_loss(batch), task.model(**batch).loss
+        losses = task.summed_loss(batch) / task.count_items(batch), task.model(**batch).loss
         results = [(loss, torch.autograd.grad(loss, weight)) for loss in losses]
     finally:
         torch.set_num_threads(1)

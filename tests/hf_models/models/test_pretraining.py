@@ -49,7 +49,7 @@ def test_the_loss_is_transformers_own(kind, tiny_encoders, root):
     task = KINDS[kind].task.build(records, **tiny_encoders[kind])
     set_precision(task.model.eval(), "float32")
     batch = task.collator(list(task.training_set(records).fixed())[:1] * 3)
-    losses = task.mean_loss(batch), task.model(**batch).loss
+    losses = task.summed_loss(batch) / task.count_items(batch), task.model(**batch).loss
     weight = task.model.get_input_embeddings().weight
     torch.testing.assert_close(*((loss, torch.autograd.grad(loss, weight)) for loss in losses))
 

@@ -20,13 +20,11 @@ from transformers import (
 from hf_models import InputError, NgramTask, TranslationTask, metrics
 from hf_models.models.translator.decoding import Decoding
 from hf_models.models.translator.documents import Candidate, Part, describe, translate_parts
+from hf_models.training.batches import Feed, Plan, RunBatches, even_cuts
 from hf_models.training.checkpoints import step_of
 from hf_models.training.progress import ProgressReport
 from hf_models.training.translator import (
-    Plan,
-    RunBatches,
     TranslatorSettings,
-    even_batches,
     train_translator,
 )
 
@@ -237,7 +235,7 @@ def test_pairs_that_are_left_out_are_counted(pairs, caplog):
 @given(st.lists(st.integers(1, 300), min_size=1), st.integers(1, 20))
 def test_batches_keep_to_their_budget(lengths, count):
     lengths, count = np.array(lengths), min(count, len(lengths))
-    batches = even_batches(lengths, count)
+    batches = np.split(np.arange(len(lengths)), even_cuts(lengths, count)[1:-1])
     assert np.concatenate(batches).tolist() == list(range(len(lengths)))
     assert len(batches) == count
     assert all(
@@ -246,17 +244,12 @@ def test_batches_keep_to_their_budget(lengths, count):
 
 
 def test_each_epoch_holds_every_pair_in_a_new_order(translator, pairs):
-    batches = RunBatches(translator.training_set(pairs), Plan(4, 8), seed=0)
+    batches = RunBatches(translator, Feed(translator.training_set(pairs), Plan(4, 8)), seed=0)
     first, second = (
-        [one["input_ids"].tolist() for step in steps for one in batches[step]]
-        for steps in (range(4), range(4, 8))
+        [i for step in steps for i in batches.indices(step)] for steps in (range(4), range(4, 8))
     )
     assert first != second
-    assert (
-        sorted(first)
-        == sorted(second)
-        == sorted(translator.codec.sources([p["source"] for p in pairs]))
-    )
+    assert sorted(first) == sorted(second) == list(range(len(pairs)))
 
 
 def test_an_interrupted_run_ends_as_a_whole_one_does(pairs, tmp_path):
