@@ -58,11 +58,11 @@ def tagger(treebank: Path, device: torch.device, steps: int) -> None:
     peer, rows = PlainTagger(task.model.config).to(device), []
     for sentence in random.sample(records, min(len(records), steps * size.batch_size)):
         ids, chars, counts = map(torch.tensor, task.tokenizer.encode_words(sentence["words"]))
-        tags = torch.tensor(task.model.tagset.labels(sentence)) % task.model.config.num_labels
+        tags = torch.tensor(task.model.tagset.labels(sentence)) % peer.output.out_features
         rows.append((ids, chars.split(counts.tolist()), tags))
     optimizer = torch.optim.AdamW(peer.parameters(), fused=True)
     for _ in range(steps):
-        ids, spellings, tags = zip(*random.sample(rows, size.batch_size), strict=True)  # type: ignore[assignment]
+        ids, spellings, tags = zip(*random.sample(rows, size.batch_size), strict=True)
         columns: Any = ids, [word for sentence in spellings for word in sentence], tags
         batch = [pad_sequence(column, batch_first=True).to(device) for column in columns]
         peer(*batch, torch.tensor(list(map(len, ids)))).backward()

@@ -4,6 +4,7 @@ Models of unlabelled text learn a toy corpus under every trainer in their own te
 """
 
 import pickle
+import unicodedata
 from dataclasses import dataclass
 from operator import itemgetter
 
@@ -252,3 +253,19 @@ def test_it_overfits_under_spacy(kind, path, examples, untrained):
     for _ in range(80):
         untrained.update(batch, sgd=optimizer)
     assert untrained.get_pipe("ours").task.evaluate(kind.task.read(path)[:8])["score"] == 100
+
+
+def test_accents_may_be_written_apart(name, untrained):
+    composed, apart = (
+        untrained(unicodedata.normalize(form, "Zoë's café")) for form in ("NFC", "NFD")
+    )
+    if name in ("tagger", "ner"):
+        found = [[(t.tag_, t.ent_type_, t._.confidence) for t in doc] for doc in (composed, apart)]
+    elif KINDS[name].factory in ("nnlp_lm", "nnlp_translator"):
+        total = "translation" if name == "translator" else "logprob"
+        found = [doc._.get(total) for doc in (composed, apart)]
+    elif KINDS[name].factory == "nnlp_vectors":
+        found = [doc.vector.tolist() for doc in (composed, apart)]
+    else:
+        found = annotations([composed, apart])
+    assert found[0] == found[1]

@@ -54,6 +54,7 @@ PAGES = [
             "pretraining",
             "textcat",
             "questions",
+            "publishing",
         )
     ),
 ]

@@ -2,13 +2,24 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
 import spacy
 from transformers import pipeline
 
-from hf_models import NerTask, metrics, read_conllu
+from hf_models import (
+    ChoiceTask,
+    NerTask,
+    QaTask,
+    TaggingTask,
+    TextcatTask,
+    Word2VecTask,
+    metrics,
+    read_benchmark,
+    read_conllu,
+)
 from hf_models.corpora.segments import read_aligned
 from hf_models.corpora.text import read_lines
 
@@ -20,22 +31,61 @@ def corpora():
     return Path(os.environ["NNLP_CORPORA"])
 
 
+def labelled(task):
+    return lambda path: [len(records := task.read(path)), task.count_words(records)]
+
+
+def listed(read):
+    return lambda path: [len(read(path))]
+
+
+def plain(path):
+    corpus = Word2VecTask.read(
+        path, word_spans=lambda t: [m.span() for m in re.finditer(r"\S+", t)]
+    )
+    return [corpus.texts, corpus.words]
+
+
+TAGS, ENTITIES = labelled(TaggingTask), labelled(NerTask)
+LINES = listed(lambda path: read_aligned(path)[0])
+PAIRS = listed(lambda path: read_benchmark(path)[0])
+# A folder, its files, a reader, and the totals of what it counts.
+COUNTS = [
+    ("ud_english_ewt", "*", TAGS, [16_622, 254_818]),
+    ("ud_german_gsd", "*", TAGS, [1776, 28_979]),
+    ("german_gsd_unimorph", "*", TAGS, [3118, 58_627]),
+    ("ud_german_lit", "*", TAGS, [1920, 40_450]),
+    ("ud_turkish_imst", "*", TAGS, [5635, 58_096]),
+    ("ud_french_sequoia", "*", TAGS, [3099, 70_545]),
+    ("wnut17", "*", ENTITIES, [5690, 101_857]),
+    ("uner_danish_ddt", "*", ENTITIES, [5512, 100_733]),
+    ("uner_english_ewt", "*", ENTITIES, [4078, 50_246]),
+    ("ewt_nner", "*", ENTITIES, [16_622, 254_856]),
+    ("multi30k", "*.en*", LINES, [31_014]),
+    ("multi30k", "*.fr*", LINES, [31_014]),
+    ("multi30k", "train.de*", LINES, [29_000]),
+    ("wmt17_en_de", "*", LINES, [5 * 3004]),
+    # Its published counts have an end for each of 44,836 lines, of which a third are blank.
+    ("wikitext2", "*", lambda path: plain(path)[1:], [2_551_843 - 44_836]),
+    ("news_1b", "*", plain, [276_072, 7_007_529]),
+    ("word_eval", "EN-WS*", PAIRS, [353]),
+    ("word_eval", "EN-SIMLEX*", PAIRS, [999]),
+    ("word_eval", "questions*", PAIRS, [19_544]),
+    ("stsb", "*", PAIRS, [8628]),
+    ("sst2", "*", listed(TextcatTask.read), [9613]),
+    ("squad", "*", listed(QaTask.read), [10_570]),
+    ("xquad", "*", listed(QaTask.read), [2380]),
+    ("codah", "*", listed(ChoiceTask.read), [2776]),
+]
+
+
 @pytest.mark.parametrize(
-    ("name", "sentences", "words"),
-    [
-        ("uner_danish_ddt/da_ddt-ud-train.iob2", 4383, 80_378),
-        ("uner_english_ewt/en_ewt-ud-dev.iob2", 2001, 25_149),
-        ("wnut17/wnut17train.conll", 3394, 62_730),
-        ("wnut17/emerging.dev.conll", 1009, 15_733),
-        ("wnut17/emerging.test.annotated", 1287, 23_394),
-        ("ewt_nner/en_ewt_nn_train.conll", 12_543, 204_609),
-    ],
+    ("folder", "pattern", "count", "totals"), COUNTS, ids=[c[0] for c in COUNTS]
 )
-def test_entity_corpora_are_read_whole(corpora, name, sentences, words):
-    if not (paths := list(corpora.glob(f"{name}*"))):
-        pytest.skip(f"there is no {name}")
-    records = NerTask.read(*paths)
-    assert (len(records), NerTask.count_words(records)) == (sentences, words)
+def test_corpora_are_read_whole(corpora, folder, pattern, count, totals):
+    if not (paths := list(corpora.glob(f"{folder}/{pattern}"))):
+        pytest.skip(f"there is no {folder}/{pattern}")
+    assert list(map(sum, zip(*map(count, paths), strict=True))) == totals
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, normalizers
 
 from ..ragged import Ragged
 from .splitting import Span
@@ -52,6 +52,9 @@ class PieceReader:
         self._backend.no_padding()
         self._backend.no_truncation()
         self._backend.encode_special_tokens = True
+        # Most tokenizers would cut a letter from an accent that is written apart.
+        composing: Any = [normalizers.NFC(), *filter(None, [self._backend.normalizer])]
+        self._backend.normalizer = normalizers.Sequence(composing)
         self.single, self.pair = self._probe("a"), self._probe("a", "a")
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,5 +1,6 @@
 """Learning BERT's own kind of vocabulary, which cuts raw and tokenised text alike."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -17,7 +18,7 @@ def learn_word_pieces(texts: Iterable[str], size: int, lowercase: bool, **option
     backend: Any = blank.backend_tokenizer
     chunks, words = Counter[str](), Counter[str]()
     for text in texts:
-        chunks.update(text.split())
+        chunks.update(unicodedata.normalize("NFC", text).split())
     for chunk, count in chunks.items():
         for word, _ in backend.pre_tokenizer.pre_tokenize_str(
             backend.normalizer.normalize_str(chunk)

@@ -1,5 +1,6 @@
 """Building, feeding, running and scoring a model that answers questions."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -129,6 +130,8 @@ class QaTask(HubTask):
                 readings.append(Reading(window, own, float(logits[0].sum())))
             first, last, score = best_answer(readings, context.has_text(text), may_abstain)
             start, end = (0, 0) if first < 0 else context.spans[[first, last], [0, 1]].tolist()
+            while 0 < end < len(text) and unicodedata.combining(text[end]):
+                end += 1  # A composed letter's span leaves out its accents.
             start = end - len(text[start:end].lstrip())
             yield {"score": score, "start": start, "end": end, "answer": text[start:end]}
 

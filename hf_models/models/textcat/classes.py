@@ -1,5 +1,6 @@
 """A classifier's classes: learning them from a corpus, and matching a corpus's labels to them."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -65,4 +66,5 @@ class Classes:
 
 
 def _as_list(label: Any) -> list[str]:
-    return list(map(str, label if isinstance(label, list | tuple) else [label]))
+    names = label if isinstance(label, list | tuple) else [label]
+    return [unicodedata.normalize("NFC", str(name)) for name in names]
