@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, distributed
 
+from .errors import InputError
+
 T = TypeVar("T")
 
 # The others wait while the first builds a vocabulary, downloads an encoder or scores the dev set.
@@ -28,7 +30,9 @@ def joined(device: torch.device) -> Iterator[None]:
         yield
         return
     if device.type == "cuda":
-        torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
+        if (card := int(os.environ.get("LOCAL_RANK", 0))) >= torch.cuda.device_count():
+            raise InputError("There are more processes than GPUs; start fewer, or use the CPU.")
+        torch.cuda.set_device(card)
     backend = "cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo"
     distributed.init_process_group(backend, timeout=_PATIENCE)
     yield

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from thinc.api import Model, Optimizer, Shim
 
+from hf_models.errors import InputError
 from hf_models.training.optimizer import make_optimizer
 
 
@@ -16,9 +17,14 @@ class TorchShim(Shim):
 
     def settle_in_process(self) -> None:
         if os.getpid() != self._process:
+            if torch.cuda._is_in_bad_fork() and self._is_on_gpu():
+                raise InputError('A fork cannot use a GPU; set device="cpu", or use one process.')
             # A forked worker hangs in its parent's thread pool, and workers share the cores anyway.
             torch.set_num_threads(1)
             self._process = os.getpid()
+
+    def _is_on_gpu(self) -> bool:
+        return any(one.is_cuda for one in getattr(self._model, "model", self._model).parameters())
 
     def step(self, module: torch.nn.Module, optimizer: Optimizer, divisor: int = 1) -> None:
         """Step torch's fused optimizer, several times as fast as thinc's, at thinc's settings."""

@@ -116,6 +116,14 @@ print(pipeline("sequence-tagging", model="me/model", trust_remote_code=True)("A 
         assert python("-c", program, env=hub.environment, cwd=tmp_path) == expected
 
 
+def test_no_path_of_this_machine_is_saved(trained_vectors, checkpoints, train_on_sample):
+    settings = f"--set=vectors={trained_vectors}", f"--set=encoder={checkpoints['bert']}"
+    folder = train_on_sample("tagger", "conllu", *settings, "--set=epochs=1")
+    private = str(trained_vectors.parents[1]).encode()
+    assert not [p for p in folder.rglob("*") if p.is_file() and private in p.read_bytes()]
+    assert spacy.load(folder)("Tea")[0].pos_
+
+
 def test_the_auto_classes_need_only_trust(trained_translator, trained_qa, python, tmp_path):
     folder = str(trained_translator / "nnlp_translator")
     first = f"""from transformers import AutoModelForSeq2SeqLM, AutoTokenizer

@@ -14,7 +14,8 @@ from .named_rows import find_header, parse_rows
 from .tables import Row, read_table
 from .text import STANDARD_INPUT, format_suffix
 
-_PROMPT_NAMES = "prompt", "startphrase", "question", "ctx", "context", "text", "sent1"
+_PROMPT_NAMES = "prompt", "startphrase", "question", "ctx", "context", "text", "sent1", "premise"
+_PASSAGE_NAMES = "article", "passage", "context", "premise"
 _CHOICES_NAMES = "choices", "endings", "options"
 _LABEL_NAMES = "label", "answer", "answerkey", "correct"
 _CHOICE_NAME = re.compile(r"(?:ending|choice|option|answer)(?:\d+|[a-z])|[a-h]")
@@ -47,7 +48,9 @@ def _guess_names(path: str | Path, rows: list[Row], needs_labels: bool) -> list[
         return []
     width = mode(len(cells) for _, cells in rows)
     whole = [cells for _, cells in rows if len(cells) == width]
-    has_category = all(len(cells[0].split()) < 2 for cells in whole)
+    firsts = [cells[0] for cells in whole]
+    is_few = len({*firsts}) <= len(firsts) / 2 or max(map(len, firsts)) < 3
+    has_category = is_few and all(len(first.split()) < 2 for first in firsts)
     has_label = needs_labels or all(len(cells[-1]) == 1 for cells in whole)
     choices = width - has_category - has_label - 1
     if choices < 2 or len(whole) < len(rows) / 2:
@@ -64,8 +67,8 @@ def parse_choice(value: Any, needs_labels: bool = False) -> MultipleChoice:
     prompt = checked_text(first_of(fields, _PROMPT_NAMES), "prompt", _EXAMPLE)
     if prompt is fields.get("sent1") and isinstance(fields.get("sent2"), str):
         prompt += f" {fields['sent2']}"
-    elif prompt is fields.get("question") and isinstance(fields.get("context"), str):
-        prompt = f"{fields['context']} {prompt}"
+    passages = [fields.get(name) for name in _PASSAGE_NAMES]
+    prompt = " ".join([*(p for p in passages if p and isinstance(p, str) and p != prompt), prompt])
     choices = first_of(fields, _CHOICES_NAMES)
     if choices is None:
         choices = [text for name, text in fields.items() if _CHOICE_NAME.fullmatch(name)]

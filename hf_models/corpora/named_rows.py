@@ -8,7 +8,7 @@ from .json_lines import Record, plain_name
 from .tables import Row
 from .text import line_error
 
-_MOST_TITLE_ROWS = 5
+_MOST_TITLE_ROWS, _ROWS_TO_TELL = 5, 200
 
 
 def find_header(
@@ -16,8 +16,15 @@ def find_header(
 ) -> tuple[int, list[str]]:
     """How many rows the header and any title take, and the columns' plain names."""
     for index, (_, cells) in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
-        if is_header(names := list(map(plain_name, cells))):
-            return index + 1, names
+        names = list(map(plain_name, cells))
+        if is_header(names) and all(len(title) < len(cells) for _, title in rows[:index]):
+            # Data may spell a column's name, as a class "review" does, but then it does so again.
+            below = [row for _, row in rows[index + 1 : _ROWS_TO_TELL] if len(row) > 1]
+            repeated = [
+                n for i, n in enumerate(names) if any([cells[i]] == r[i : i + 1] for r in below)
+            ]
+            if is_header([name for name in names if name not in repeated]):
+                return index + 1, names
     return 0, []
 
 

@@ -1,5 +1,6 @@
 """Questions on a context, from SQuAD's JSON or from JSON lines."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -54,10 +55,11 @@ def _answers(fields: dict[str, Any]) -> list[tuple[str, Any]]:
     given = fields.get("answers", fields.get("answer"))
     if isinstance((columns := fields_of(given)).get("text"), list):  # As datasets writes them.
         starts = columns.get("answerstart")
-        starts = starts if isinstance(starts, list) and starts else [0]
+        starts = starts if isinstance(starts, list) and starts else [None]
         given = [{"text": text, "answerstart": starts[0]} for text in columns["text"]]
     answers = [
-        fields_of(one) or {"text": one} for one in (given if isinstance(given, list) else [given])
+        fields_of(one) or {**fields, "text": one}
+        for one in (given if isinstance(given, list) else [given])
     ]
     found = [
         (checked_text(a.get("text"), "answers", _EXAMPLE), a.get("answerstart")) for a in answers
@@ -66,7 +68,11 @@ def _answers(fields: dict[str, Any]) -> list[tuple[str, Any]]:
 
 
 def locate(context: str, answer: str, start: Any = None) -> int:
-    """The answer's place nearest to `start`, which tools often count a little differently."""
+    """The answer's place nearest to `start`, which tools count differently; else as whole words."""
+    if not isinstance(start, int) and (
+        whole := re.search(rf"(?<!\w){re.escape(answer)}(?!\w)", context)
+    ):
+        return whole.start()
     near = max(start, 0) if isinstance(start, int) else 0
     places = context.find(answer, near), context.rfind(answer, 0, near + len(answer))
     if max(places) < 0:

@@ -1,11 +1,15 @@
 """Training in bfloat16 where the hardware multiplies it, at several times the speed."""
 
-from contextlib import nullcontext
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ..kernels.lanes import FEATURES
+
+# Not cuDNN's, which makes a plan for each new shape, and our shapes change at every step.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:
@@ -14,7 +18,12 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and "+avx512bf16" in FEATURES
 
 
-def rounded_products(device: torch.device, is_wanted: bool = True) -> Any:
+@contextmanager
+def rounded_products(device: torch.device, is_wanted: bool = True) -> Iterator[None]:
     """A context for the forward pass. It holds for one thread only."""
-    is_quick = is_wanted and has_fast_bfloat16(device)
-    return torch.autocast(device.type, torch.bfloat16) if is_quick else nullcontext()
+    if not (is_wanted and has_fast_bfloat16(device)):
+        yield
+        return
+    attention = sdpa_kernel(_ATTENTION) if device.type == "cuda" else nullcontext()
+    with torch.autocast(device.type, torch.bfloat16), attention:
+        yield

@@ -56,9 +56,9 @@ class Task(ABC):
         self.model = model
         self.tokenizer = tokenizer
         is_ours = isinstance(model, OwnModel) and tokenizer is not None
-        if is_ours and len(tokenizer) != (expected := self.expected_tokens):
+        if is_ours and tokenizer.vocab_size != (expected := self.expected_tokens):
             raise InputError(
-                f"The tokenizer has {len(tokenizer):,} tokens, and the model {expected:,}; "
+                f"The tokenizer has {tokenizer.vocab_size:,} tokens, and the model {expected:,}; "
                 "take all the files from one model."
             )
 
@@ -100,6 +100,8 @@ class Task(ABC):
         """Upload what `save_pretrained` writes. `commit` goes to `HfApi.upload_folder`."""
         api = HfApi(token=token)
         repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
+        if private and not api.repo_info(repo_id).private:
+            raise InputError(f"{repo_id} exists and is public; make it private, or name another.")
         with tempfile.TemporaryDirectory() as folder:
             if api.file_exists(repo_id, CARD_FILE):
                 shutil.copy(api.hf_hub_download(repo_id, CARD_FILE), Path(folder, CARD_FILE))

@@ -51,7 +51,7 @@ def write_card(task: Any, folder: str | Path, name: str) -> None:
         kind=kinds[-1],
         row=KINDS[kinds[-1]],
         reads_pairs=getattr(config, "reads_pairs", False),
-        weights=task.model.num_parameters(),
+        weights=sum(p.numel() for n, p in task.model.named_parameters() if ".adapter." not in n),
         language=facts.get("language", "xx"),
         data=facts.get("data", {}),
         settings={setting: value for setting, value in settings.items() if value != ""},

@@ -72,6 +72,9 @@ class WholeWordTokenizer(PreTrainedTokenizer):
     def vocab_size(self) -> int:
         return len(self.words)
 
+    def __len__(self) -> int:
+        return len(self.words)
+
     def get_vocab(self) -> dict[str, int]:
         return dict(self._ids)
 

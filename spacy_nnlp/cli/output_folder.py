@@ -48,7 +48,7 @@ class OutputFolder:
                 return
             if self._resume:
                 raise InputError(
-                    f"The run in {self._work} had other corpora or settings; "
+                    f"The run in {self._work} had other corpora or settings, or another device; "
                     "repeat its command, or use --overwrite in place of --resume to start afresh."
                 )
             if not self._overwrite:

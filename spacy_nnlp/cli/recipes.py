@@ -4,6 +4,7 @@ import sys
 from dataclasses import asdict
 from itertools import zip_longest
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, ClassVar
 
 from spacy.language import Language
@@ -34,6 +35,7 @@ from hf_models.training.soul import soul_settings
 from hf_models.training.translator import TranslatorSettings, train_translator
 from hf_models.training.vectors import VectorSettings
 
+from ..components.textcat import TextcatPipe
 from ..components.vector_table import refresh_table
 from ..parallel_corpus import read_pairs
 from ..splitting import word_spans_of
@@ -52,6 +54,7 @@ class Recipe:
     ) -> None:
         self.nlp, self.pipe, self.settings, self.seed = nlp, pipe, settings, seed
         self.device = self.automatic_device if device == "auto" else device
+        self.place = choose_device(self.device)
         self.scores: dict[str, Any] = {}
 
     def with_targets(
@@ -73,6 +76,10 @@ class Recipe:
         if dev and self.dev_records is not None:
             check_scorable(self.pipe, self.dev_records, dev)
         return [getattr(corpus, "digest", corpus) for corpus in (self.records, self.dev_records)]
+
+    def course(self) -> list[Any]:
+        """What else decides the steps of a run, and so the meaning of its checkpoints."""
+        return [self.place.type]
 
     def _built(self) -> Any:
         self.pipe.build(self.records, self.nlp)
@@ -102,13 +109,15 @@ class Recipe:
         self.settings = {name: value for name, value in asdict(settings).items() if value}
 
     def describe(self, files: list[Path], dev_files: list[Path | None]) -> None:
-        """For the model's card."""
+        """For the model's card. No path of this machine is saved."""
         names = [[public_name(str(f)) for f in some if f] for some in (files, dev_files)]
         words = self.pipe.task.count_words(self.records)
         data = {"train": ", ".join(names[0]), "words": words, "dev": ", ".join(names[1]) or "none"}
-        encoder = {"encoder": public_name(self.pipe.shim.cfg.get("encoder", ""))}
-        settings = {**self.pipe.shim.cfg, **encoder, **self.settings, "seed": self.seed}
-        settings.pop("vectors", None)  # The config has its public name.
+        given = self.pipe.shim.cfg
+        public = {name: public_name(given[name]) for name in given.keys() & {"encoder", "vectors"}}
+        for name in self.nlp.pipe_names:
+            self.nlp.get_pipe_config(name)["model"]["settings"].update(public)
+        settings = {**given, **public, **self.settings, "seed": self.seed}
         facts = {"data": data, "settings": settings, "language": self.nlp.lang}
         self.pipe.task.record_training(**facts, scores=self.scores)
 
@@ -117,7 +126,7 @@ class Recipe:
 
         self.note(settings)
         with ProgressReport() as report:
-            options: Any = {"device": choose_device(self.device), "seed": self.seed}
+            options: Any = {"device": self.place, "seed": self.seed}
             train(
                 self.pipe.task,
                 self.records,
@@ -129,7 +138,7 @@ class Recipe:
             )
 
     def announce(self, details: str = "") -> None:
-        words, place = self.pipe.task.count_words(self.records), choose_device(self.device)
+        words, place = self.pipe.task.count_words(self.records), self.place
         shared = f", in {ranks.size()} processes" if ranks.size() > 1 else ""
         say(f"Training on {words:,} words, on the {place.type} device{shared}.{details}")
 
@@ -138,11 +147,14 @@ class NetworkRecipe(Recipe):
     settings_class = TrainingSettings
 
     def train(self, checkpoints: Path) -> None:
-        self.announce()
+        classes = self.pipe.labels if isinstance(self.pipe, TextcatPipe) else ()
+        listed = shorten(", ".join(classes), 200, placeholder=" ...")
+        self.announce(f" The {len(classes)} classes: {listed}" if classes else "")
         if not self.dev_records:
             say("With no --dev there are no scores or calibration, and the last weights are kept.")
-        device = choose_device(self.device)
-        settings = TrainingSettings.for_corpus(self.pipe.task, self.records, self.settings, device)
+        settings = TrainingSettings.for_corpus(
+            self.pipe.task, self.records, self.settings, self.place
+        )
         self.run_trainer(settings, self.dev_records, checkpoints)
         self.report_dev("Kept the checkpoint whose dev score is")
 
@@ -156,13 +168,19 @@ class VectorRecipe(Recipe):
     def read_dev(self, path: Path) -> Any:
         return read_benchmark(path)
 
+    def course(self) -> list[Any]:
+        return [self.place.type, self._runs_kernel()]
+
+    def _runs_kernel(self) -> bool:
+        return ranks.size() == 1 and has_kernel(self.pipe.task.model.config, self.place)
+
     def train(self, checkpoints: Path) -> None:
         task, config = self.pipe.task, self.pipe.task.model.config
         self.announce(
             f" {config.vocab_size:,} different words reach min_count={config.min_count}, "
             f"and they are {config.total_count / self.records.words:.1%} of the text."
         )
-        if ranks.size() == 1 and has_kernel(config, choose_device(self.device)):
+        if self._runs_kernel():
             with ProgressReport() as report:
                 options: Any = {"report": report, "evaluate": self.dev_records and self.score_dev}
                 train_vectors(
@@ -276,7 +294,7 @@ class TranslatorRecipe(ParallelRecipe):
         settings = TranslatorSettings.for_task(TranslationTask, self.settings)
         self.note(settings)
         with ProgressReport() as report:
-            options = {"device": choose_device(self.device), "seed": self.seed, "report": report}
+            options = {"device": self.place, "seed": self.seed, "report": report}
             is_mean = train_translator(
                 task, self.records, self.dev_records, settings, checkpoints, **options
             )

@@ -60,7 +60,8 @@ def train(
     model_settings, training_settings = check_settings(
         parse_assignments(assignments), config_class, recipe_class.settings_class
     )
-    place, (rank, _) = choose_device(device), ranks.launched_rank()
+    choose_device(device)
+    rank = ranks.launched_rank()[0]
     if rank and not recipe_class.is_shared:
         return
     folder = None if rank else OutputFolder(output, overwrite=overwrite, resume=resume)
@@ -69,9 +70,10 @@ def train(
     logging.set_verbosity_error()
     set_seed(seed)
     recipe = recipe_class(nlp, pipe, training_settings, seed, device)
-    with ranks.joined(place) if recipe.is_shared else nullcontext():
+    with ranks.joined(recipe.place) if recipe.is_shared else nullcontext():
         corpora = recipe.build(*recipe.with_targets(files, dev, target or [], dev_target))
         run = [*corpora, lang, pretokenized, model_settings, training_settings, seed]
+        run += recipe.course()
         first, *others = ranks.gathered(fingerprint_of(run))
         if any(other != first for other in others):
             raise InputError("The processes read different corpora; give each the same files.")

@@ -158,6 +158,6 @@ def count_waits(device):
             function()
             torch.ones(1, device=device).item()
             torch.cuda.set_sync_debug_mode("default")
-        return len(found) - 1
+        return sum("called a synchronizing" in str(one.message) for one in found) - 1
 
     return count

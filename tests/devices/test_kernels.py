@@ -138,5 +138,6 @@ def test_the_kernels_compile_for_a_real_card(tmp_path):
     pytest.importorskip("triton")
     (tmp_path / "build.py").write_text(COMPILE)
     environment = {**os.environ, "TRITON_INTERPRET": "0", "TRITON_CACHE_DIR": str(tmp_path)}
+    environment["PYTHONPATH"] = os.pathsep.join(sys.path)
     done = subprocess.run([sys.executable, tmp_path / "build.py"], env=environment, check=False)
     assert done.returncode == 0

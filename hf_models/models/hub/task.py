@@ -74,9 +74,12 @@ class HubTask(Task):
         tuning = chosen.get("tuning", "auto")
         head |= {"nnlp_tuning": tuning, "format_version": FORMAT_VERSION}
         folder = folder_of(chosen["encoder"])
-        model, tokenizer = open_checkpoint(
-            cls.class_for(open_config(folder)), folder, new_head=head
-        )
+        config = open_config(folder)
+        if cls.heads and hasattr(config, "nnlp_kind"):
+            # It leaves our pretraining behind: a head must see the whole text, at all positions.
+            head |= {"nnlp_kind": "", "nnlp_window": config.max_position_embeddings}
+            head |= {"causal": False} if config.model_type == "xlm" else {}
+        model, tokenizer = open_checkpoint(cls.class_for(config), folder, new_head=head)
         model.config.architectures = [type(model).__name__]
         tune(model.base_model, tuning)
         return cls(model, tokenizer)

@@ -60,6 +60,8 @@ class XlmRows(DrawnRows):
 
 def _language(config: Any, record: Any, side: int) -> int:
     name = record.get(f"{_SIDES[side]}_language")
+    if name is None and not record.get("target") and len(config.lang2id) > 1:
+        return NO_LANGUAGE  # Text with no translation may be in any of them.
     if name is None:
         return min(NO_LANGUAGE + 1 + side, config.n_langs - 1)
     if name not in config.lang2id:

@@ -40,6 +40,9 @@ def write(tmp_path):
             '{"Sentence": "Fine, I think.", "label": 1}\n{"text": "Dull stuff", "label": 0}',
         ),
         ("a.json", REVIEWS),
+        ("a.csv", ',Text,Emotion\n0,"Fine, I think.",1.0\n1,Dull stuff,0.0'),
+        ("a.csv", '0,1\n"Fine, I think.",1\nDull stuff,0'),
+        ("a.tsv", '"text"\t"label"\n"Fine, I think."\t1\n"Dull stuff"\t0'),
     ],
 )
 def test_labelled_texts_in_every_form(write, name, content):
@@ -97,6 +100,14 @@ def test_choices_in_every_form(write, name, content):
         ),
         (read_labelled_texts, "a.txt", "\n".join(f"w{i} x" for i in range(30)), "no labels"),
         (read_labelled_texts, "a.csv", "1,2,Fine,x\n3,4,Dull,y", "name them in a header"),
+        (read_labelled_texts, "a.csv", "text,lang,intent\nHi,en,greet", "lang or intent may be"),
+        (
+            read_labelled_texts,
+            "a.txt",
+            "\n".join(f"w{i**3 // 999} x" for i in range(25)),
+            "no labels",
+        ),
+        (read_labelled_texts, "a.json", [REVIEWS[0], {"text": "a", "lang": "en"}], "has no label"),
         (read_questions, "a.json", [{**QUESTION, "answers": ["Bo"]}], "1: the answer 'Bo' is not"),
         (read_questions, "a.json", '{"data": [\n{]}', "line 2: this is not JSON"),
         (read_choices, "a.jsonl", json.dumps({**CHOICE, "label": 2}), "line 1: the answer 2 names"),
@@ -105,6 +116,32 @@ def test_choices_in_every_form(write, name, content):
 def test_bad_files_name_the_cause(write, read, name, content, message):
     with pytest.raises(InputError, match=message):
         list(read(write(name, content)))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.csv", "text\ngood; very\nbad\nfine", ["good; very", "bad", "fine"]),
+        ("a.tsv", 'label\ttext\na\t"Great.\nLoved it."\nb\tNo', ["Great.\nLoved it.", "No"]),
+        ("a.tsv", 'a\t"Great.\nb\tLoved it."', ['"Great.', 'Loved it."']),
+        (
+            "a.tsv",
+            "review\tI liked it\nspam\tBuy now\nreview\tIt is ok",
+            ["I liked it", "Buy now", "It is ok"],
+        ),
+    ],
+)
+def test_texts_are_kept_whole(write, name, content, texts):
+    assert [one["text"] for one in read_labelled_texts(write(name, content), False)] == texts
+
+
+def test_a_choice_keeps_its_passage_and_an_answer_its_word(write):
+    copa = {"premise": "It fell.", "question": "Why?", "choice1": "a", "choice2": "b", "label": 0}
+    assert next(read_choices(write("a.json", copa)))["prompt"] == "It fell. Why?"
+    assert next(read_choices(write("a.tsv", "big\tred\tlarge\ttiny\t1")))["prompt"] == "big"
+    asked = {"question": "How many?", "context": "In 2012, 12 of 12.", "answer": "12"}
+    found = read_questions(write("a.json", [asked, {**asked, "answer_start": 15}]))
+    assert [question["start"] for question in found] == [9, 15]
 
 
 def test_blank_lines_end_documents(write):

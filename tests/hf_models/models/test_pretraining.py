@@ -3,7 +3,15 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer, pipeline
 
-from hf_models import BertTask, ElmoTask, EncoderTask, InputError, XlmTask, read_parallel
+from hf_models import (
+    BertTask,
+    ElmoTask,
+    EncoderTask,
+    InputError,
+    TextcatTask,
+    XlmTask,
+    read_parallel,
+)
 from hf_models.layers.packed import set_precision
 from hf_models.models import KINDS
 from hf_models.models.bert.features import FOLLOWS
@@ -112,6 +120,16 @@ def test_the_causal_objective_sees_no_later_piece(pairs, tiny_encoders):
     batch["input_ids"][0, 4] += 1
     changes = (task.model(**batch).logits - before).abs().amax(dim=2)[0]
     assert changes[:4].max() < 1e-6 < changes[4]
+
+
+def test_a_head_on_a_causal_model_sees_the_whole_text(pairs, tiny_encoders, tmp_path):
+    XlmTask.build(pairs, **tiny_encoders["xlm"], objective="clm").save_pretrained(tmp_path)
+    records = [{"text": text, "label": text} for text in ("The dog", "The cat")]
+    task = TextcatTask.build(records, encoder=str(tmp_path))
+    first, second = task.predict(records)
+    assert first != second
+    task.save_pretrained(tmp_path / "tuned")
+    assert EncoderTask.from_pretrained(tmp_path / "tuned").width == 32
 
 
 def test_each_of_elmo_s_directions_sees_only_its_own_side(trained_elmo):
