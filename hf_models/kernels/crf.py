@@ -23,9 +23,11 @@ def _normalize(values: np.ndarray, total: np.float32) -> None:
 @kernel
 def _weigh(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> np.float32:
     """Set `out` to left * right, scaled to sum to 1, and return the sum before scaling."""
-    total = np.float32(0)
     for j in range(len(out)):
         out[j] = left[j] * right[j]
+    # A loop that also wrote would add in another order whenever its arrays happened to lie close.
+    total = np.float32(0)
+    for j in range(len(out)):
         total += out[j]
     _normalize(out, total)
     return total

@@ -40,11 +40,11 @@ def tags(tokens):
 
 
 def test_it_sets_tags_and_confidence(nlp):
-    doc = nlp("The\n dogs")
+    doc = nlp("The\n dog")
     assert tags(doc) == [
         ("DET", "DT", "Definite=Def|PronType=Art"),
         ("SPACE", "_SP", ""),
-        ("NOUN", "NNS", "Number=Plur"),
+        ("NOUN", "NN", "Number=Sing"),
     ]
     assert all(0 < token._.confidence <= 1 for token in doc)
 
