@@ -71,7 +71,8 @@ def parse_choice(value: Any, needs_labels: bool = False) -> MultipleChoice:
     prompt = " ".join([*(p for p in passages if p and isinstance(p, str) and p != prompt), prompt])
     choices = first_of(fields, _CHOICES_NAMES)
     if choices is None:
-        choices = [text for name, text in fields.items() if _CHOICE_NAME.fullmatch(name)]
+        names = sorted(filter(_CHOICE_NAME.fullmatch, fields), key=lambda name: (len(name), name))
+        choices = [fields[name] for name in names]
         while choices and not choices[-1]:
             choices.pop()
     if not isinstance(choices, list | tuple) or len(choices) < 2:
@@ -85,7 +86,7 @@ def parse_choice(value: Any, needs_labels: bool = False) -> MultipleChoice:
 
 def _place(label: Any, count: int) -> int:
     names = [*map(str, range(count)), *ascii_lowercase[:count]]
-    if (name := str(label).strip().lower()) not in names:
+    if (name := str(label).strip().lower().removesuffix(".0")) not in names:
         raise ValueError(
             f"the answer {label!r:.40} names no choice; count from 0 to {count - 1}, or from A."
         )

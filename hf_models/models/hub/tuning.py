@@ -13,7 +13,7 @@ _LARGE = 10_000_000
 # Of the learning rate, which suits new layers.
 _ADAPTER_SHARE, _LARGE_SHARE, _SMALL_SHARE = 0.5, 0.03, 0.1
 _USUAL_WORDS, _USUAL_EPOCHS, _STEPS, _FEWEST_STEPS = 200_000, 2.5, 1500, 150
-_FEWEST_WORDS, _MOST_WORDS, _FEWEST_RECORDS = 250, 4000, 8
+_MOST_WORDS, _FEWEST_RECORDS = 4000, 8
 
 
 def is_large(body: Any) -> bool:
@@ -43,10 +43,12 @@ def tune(body: Any, tuning: str) -> None:
                 parameter.rate_share = _ADAPTER_SHARE
 
 
-def fine_tuning_settings(words: int, records: int, learning_rate: float) -> dict[str, Any]:
-    """A pretrained encoder needs few passes, and each is slow."""
+def fine_tuning_settings(
+    words: int, records: int, learning_rate: float, batch_words: int = 250
+) -> dict[str, Any]:
+    """An encoder needs few passes, and each is slow. `batch_words` suits a usual corpus."""
     epochs = min(max(_USUAL_EPOCHS * (_USUAL_WORDS / words) ** 0.25, 1), 10)
-    fewest = min(_FEWEST_WORDS, epochs * words / _FEWEST_STEPS)
+    fewest = min(batch_words, epochs * words / _FEWEST_STEPS)
     suited = min(max(epochs * words / _STEPS, fewest), _MOST_WORDS)
     return {
         "epochs": epochs,

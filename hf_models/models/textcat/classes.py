@@ -1,6 +1,7 @@
 """A classifier's classes: learning them from a corpus, and matching a corpus's labels to them."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,7 +16,11 @@ from .modeling import MULTI_LABEL
 def learn_classes(records: Sequence[LabelledText]) -> dict[str, Any]:
     """The config fields that describe a corpus."""
     labels = [_as_list(record["label"]) for record in records]
-    names = sorted({name for some in labels for name in some}, key=lambda n: (n.zfill(9), n))
+    # A class that is typed in several letter cases takes its commonest spelling.
+    ranked = Counter(name for some in labels for name in some).most_common()
+    names = sorted(
+        {name.lower(): name for name, _ in reversed(ranked)}.values(), key=lambda n: (n.zfill(9), n)
+    )
     names = names if all(map(str.isdigit, names)) else sorted(names)
     is_multiple = any(len(some) != 1 for some in labels)
     if len(names) < 2 - is_multiple:

@@ -23,6 +23,7 @@ from ..encoders.task import refuse_settings
 from ..hub.checkpoints import folder_of, open_config
 from ..hub.groups import in_groups, logits_of
 from ..hub.task import HubTask
+from ..hub.tuning import fine_tuning_settings
 from ..labelling.configuration import WordEncoderConfig
 from ..labelling.network import learn_words, start_model
 from ..labelling.prediction import WINDOW, whole_batches
@@ -167,6 +168,10 @@ class TransformerTextcatTask(TextcatTask, HubTask):
     auto_class = AutoModelForSequenceClassification
     heads = ("ForSequenceClassification",)
     rows = HubTask.rows
+
+    def suited_settings(self, words: int, records: int) -> Mapping[str, Any]:
+        """With one label for many words, a batch needs more of them."""
+        return {**fine_tuning_settings(words, records, 0.002, batch_words=600), "evaluations": 8}
 
     def logits(self, rows: list[Row]) -> Tensor:
         return self._logits(self.collator(rows))

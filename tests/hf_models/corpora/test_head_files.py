@@ -80,6 +80,7 @@ def test_questions(write, content):
         ("a.tsv", "o\tShe was thirsty, so\tshe sang.\tshe drank.\t1"),
         ("a.csv", "Sent1;Sent2;Ending0;Ending1;Label\nShe was thirsty,;so;she sang.;she drank.;1"),
         ("a.csv", 'question,A,B,answer\n"She was thirsty, so",she sang.,she drank.,B'),
+        ("a.csv", "ending1;ending0;prompt;label\nshe drank.;she sang.;She was thirsty, so;1.0"),
         ("a.jsonl", json.dumps(CHOICE)),
         ("a.json", [CHOICE]),
     ],

@@ -90,6 +90,13 @@ def test_pairs_and_several_labels(encoder, checkpoints, trained_elmo, tiny):
         task.predict(["tea"])
 
 
+def test_a_label_s_letter_case_makes_no_other_class(tiny):
+    records = [{"text": "a", "label": label} for label in ("NEG", "Pos", "neg", "neg")]
+    task = TextcatTask.build(records, **tiny)
+    assert task.classes.names == ["Pos", "neg"]
+    assert [row["labels"] for row in task.training_set(records)] == [1, 0, 1, 1]
+
+
 @pytest.mark.parametrize("encoder", ["", "roberta"])
 def test_the_end_of_a_long_text_counts(encoder, checkpoints, head_files, tiny):
     settings = {"encoder": checkpoints[encoder]} if encoder else tiny
