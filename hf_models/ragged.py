@@ -42,6 +42,10 @@ class Ragged:
         """[sequences, 2]: where each starts and ends."""
         return np.stack([self.bounds[:-1], self.bounds[1:]], axis=1)
 
+    def grouped(self, counts: np.ndarray) -> "Ragged":
+        """The same values, with each run of `counts` rows joined into one."""
+        return Ragged(self.values, self.bounds[np.append(0, counts.cumsum())])
+
     def take(self, indices: np.ndarray) -> Self:
         starts = self.bounds[indices]
         lengths = self.bounds[indices + 1] - starts

@@ -6,47 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from .options import AsJson, Device, ModelFolder, Pooling, Translating
-
-Table = list[list[str]]
-
-_HEADINGS = {
-    "upos": "UPOS",
-    "xpos": "XPOS",
-    "feats": "FEATS",
-    "unseen": "All tags, unseen words",
-    "precision": "Precision",
-    "recall": "Recall",
-    "calibration_error": "Calibration error",
-    "words": "Words",
-    "unseen_words": "Unseen words",
-    "entities": "Entities",
-    "network_score": "Network alone",
-    "events": "Words and ends",
-    "unknown": "Unknown words",
-    "chrf": "chrF2",
-    "segments": "Segments",
-    "pieces": "Pieces",
-    "bytes": "Bytes, % of pieces",
-    "shared_pieces": "Shared pieces",
-    "shared": "Their % of both texts",
-    "pearson": "Pearson",
-    "spearman": "Spearman",
-    "pairs": "Pairs",
-    "macro_f1": "Macro F1",
-    "exact_match": "Exact match",
-    "guessed": "Pieces guessed",
-    "next_sentence": "Next sentence",
-    "retrieval": "Translations retrieved",
-    "texts": "Texts",
-    "questions": "Questions",
-    "skipped": "Skipped: unknown words",
-}
-_TYPE_HEADINGS = {
-    "score": "F1",
-    "precision": "Precision",
-    "recall": "Recall",
-    "entities": "Entities",
-}
+from .score_tables import Table, totals_table, type_table
 
 
 def evaluate(
@@ -127,7 +87,7 @@ def _score_records(
     records = read_pairs(nlp, file, target) if target else pipe.read(nlp, file)
     check_scorable(pipe, records, file)
     scores = pipe.task.evaluate(records)
-    return scores, _totals(scores, pipe.score_heading)
+    return scores, totals_table(scores, pipe.score_heading)
 
 
 def _score_translations(
@@ -139,7 +99,7 @@ def _score_translations(
     pairs = read_pairs(nlp, file, target)
     check_scorable(pipe, pairs, file)
     scores = pipe.task.evaluate(pairs, **pipe.options)
-    return scores, _totals(scores, "BLEU")
+    return scores, totals_table(scores, "BLEU")
 
 
 def _score_pieces(
@@ -151,7 +111,7 @@ def _score_pieces(
 
     texts = (read_whole_texts(nlp, [path]) for path in (file, target) if path)
     scores = score_subwords(pipe.subwords, *texts)
-    return scores, _totals(scores, "Pieces a word")
+    return scores, totals_table(scores, "Pieces a word")
 
 
 def _is_benchmark(file: Path) -> bool:
@@ -172,7 +132,7 @@ def _score_vectors(nlp: Any, pipe: Any, file: Path) -> tuple[dict[str, Any], Tab
     benchmark = read_benchmark(file)
     check_scorable(pipe, benchmark, file)
     scores = pipe.task.evaluate(benchmark, pipe.cfg["pooling"], word_spans_of(nlp))
-    return scores, _totals(scores, "Accuracy" if "questions" in scores else None)
+    return scores, totals_table(scores, "Accuracy" if "questions" in scores else None)
 
 
 def _score_labels(
@@ -187,25 +147,9 @@ def _score_labels(
     with pipe.task.remembering():
         scores, analysis = pipe.task.evaluate(records), analyse(pipe.task, records)
     scores["calibration_error"] = analysis.calibration_error
-    totals, types = _totals(scores, pipe.score_heading), _type_table(scores.get("types", {}))
+    totals, types = totals_table(scores, pipe.score_heading), type_table(scores.get("types", {}))
     if report:
         names = {"model": model.resolve().name, "corpus": file.name}
         page = render("report.html", **names, scores=totals, types=types, **analysis._asdict())
         report.write_text("".join(page), encoding="utf-8")
     return scores, [*totals, *([[""]] if types else []), *types]
-
-
-def _totals(scores: dict[str, Any], score_heading: str | None) -> Table:
-    headings = {"score": score_heading, **_HEADINGS}
-    return [[h, _cell(scores[n])] for n, h in headings.items() if h and scores.get(n) is not None]
-
-
-def _type_table(types: dict[str, Any]) -> Table:
-    rows = [
-        [label, *(_cell(part[name]) for name in _TYPE_HEADINGS)] for label, part in types.items()
-    ]
-    return [["Type", *_TYPE_HEADINGS.values()], *rows] if rows else []
-
-
-def _cell(value: float) -> str:
-    return f"{value:.2f}" if isinstance(value, float) else f"{value:,}"

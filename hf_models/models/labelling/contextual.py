@@ -62,7 +62,7 @@ class Contextual(nn.Module):
             with torch.set_grad_enabled(torch.is_grad_enabled() and self.body.training):
                 layers = self.body.layer_states(Words.of_spellings(pieces, self.device), lengths)
             return self._mixed(layers)
-        texts = Ragged(pieces.values, pieces.bounds[np.append(0, lengths.cumsum())])
+        texts = pieces.grouped(lengths)
         states = piece_states(self._read, texts, self._frame, self.body, self)
         return pooled(states, pieces.ranges)
 

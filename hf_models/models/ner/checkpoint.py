@@ -15,7 +15,6 @@ from ...errors import InputError
 from ...layers.adapted import pack_linear_layers
 from ...layers.crf import CRF
 from ...layers.packed import set_precision
-from ...ragged import Ragged
 from ...tokenization.pieces import PieceReader
 from ..hub.checkpoints import open_checkpoint
 from ..hub.groups import logits_of
@@ -83,7 +82,7 @@ class CheckpointNerTask(NerTask):
     def _read(self, sequences: Sequence[Sequence[str]]) -> tuple[Tensor, np.ndarray]:
         words, rows, lengths = distinct_words(sequences)
         pieces, model = self._reader.of_words(words).take(rows), self.model.checkpoint
-        texts = Ragged(pieces.values, pieces.bounds[np.append(0, lengths.cumsum())])
+        texts = pieces.grouped(lengths)
         logits = piece_states(logits_of(model), texts, self._reader.single, model)
         firsts = np.minimum(pieces.ranges, pieces.ranges[:, :1] + 1)
         emissions = pooled(logits.float(), firsts)[:, self.model.tagset.order]

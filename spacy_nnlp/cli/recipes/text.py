@@ -1,0 +1,113 @@
+"""The recipes that learn from plain text by counting, or by ways of their own."""
+
+from pathlib import Path
+from typing import Any
+
+from hf_models import (
+    InputError,
+    ranks,
+    read_benchmark,
+    train_vectors,
+)
+from hf_models.tokenization.subwords.scoring import score_subwords
+from hf_models.training.device_vectors import has_kernel
+from hf_models.training.progress import ProgressReport
+from hf_models.training.schedule import TrainingSettings
+from hf_models.training.soul import soul_settings
+from hf_models.training.vectors import VectorSettings
+
+from ...components.vector_table import refresh_table
+from ...splitting import word_spans_of
+from ...text_corpus import read_whole_texts
+from .base import Recipe, say
+
+
+class VectorRecipe(Recipe):
+    """The last weights are kept, since the dev sets are too small to choose among epochs."""
+
+    settings_class = VectorSettings
+    automatic_device = "cpu"  # The GPU's kernel has not been timed against it.
+
+    def read_dev(self, path: Path) -> Any:
+        return read_benchmark(path)
+
+    def course(self) -> list[Any]:
+        return [self.place.type, self._runs_kernel()]
+
+    def _runs_kernel(self) -> bool:
+        return ranks.size() == 1 and has_kernel(self.pipe.task.model.config, self.place)
+
+    def train(self, checkpoints: Path) -> None:
+        task, config = self.pipe.task, self.pipe.task.model.config
+        self.announce(
+            f" {config.vocab_size:,} different words reach min_count={config.min_count}, "
+            f"and they are {config.total_count / self.records.words:.1%} of the text."
+        )
+        if self._runs_kernel():
+            with ProgressReport() as report:
+                options: Any = {"report": report, "evaluate": self.dev_records and self.score_dev}
+                train_vectors(
+                    task,
+                    self.records,
+                    seed=self.seed,
+                    checkpoints=checkpoints,
+                    **options,
+                    **self.settings,
+                )
+        else:
+            settings = VectorSettings(**self.settings).for_trainer(task, self.records.words)
+            self.run_trainer(settings, None, checkpoints)
+            task.calibrate(self.records)
+        refresh_table(self.nlp.vocab, task)
+        self.report_dev("The dev score is")
+
+    def score_dev(self) -> Any:
+        return self.pipe.task.evaluate(self.dev_records, word_spans=word_spans_of(self.nlp))
+
+
+class NgramRecipe(Recipe):
+    """The model is whole once it is built."""
+
+    settings_class, is_shared = object, False
+
+    def train(self, checkpoints: Path) -> None:
+        sizes = ", ".join(f"{size:,}" for size in self.pipe.task.model.config.ngram_sizes)
+        say(f"Counted {self.records.words:,} words. The n-grams of each order: {sizes}.")
+        self.report_dev("The dev perplexity is")
+
+
+class SoulRecipe(Recipe):
+    settings_class = TrainingSettings
+
+    def train(self, checkpoints: Path) -> None:
+        self.announce()
+        if not self.dev_records:
+            say("With no --dev there are no scores, and the mixture keeps its default weight.")
+        settings = soul_settings(self.settings, self.records.words)
+        self.run_trainer(settings, self.dev_records, checkpoints)
+        config = self.pipe.task.model.config
+        mixture = f"With a weight of {config.mix_weight:.2f} for the n-grams, the"
+        self.report_dev(f"{mixture if config.mix_order else 'The'} best dev perplexity is")
+
+
+class SubwordRecipe(Recipe):
+    """The vocabulary is whole once it is built."""
+
+    settings_class, is_shared = object, False
+
+    def build(self, files: list[Path], dev: Path | None) -> list[Any]:
+        self.dev_records = list(read_whole_texts(self.nlp, [dev])) if dev else None
+        if dev and not self.dev_records:
+            raise InputError(f"{dev} has no words; give a file of text.")
+        self.pipe.build(read_whole_texts(self.nlp, files))
+        return []
+
+    def describe(self, files: list[Path], dev_files: list[Path | None]) -> None:
+        """A tokenizer has no card."""
+
+    def train(self, checkpoints: Path) -> None:
+        say(f"The vocabulary has {len(self.pipe.subwords.vocabulary):,} pieces.")
+        if self.dev_records:
+            score = score_subwords(self.pipe.subwords, self.dev_records)["score"]
+            self.nlp.meta["performance"] = {"pieces_per_word": score}
+            say(f"The dev text has {score:.2f} pieces a word.")
