@@ -2,6 +2,7 @@
 
 import math
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -197,7 +198,9 @@ def run_trainer(
         trainer.task, trainer.batches = task, RunBatches(task, feed, seed)
         trainer.kept_checkpoints = kept_checkpoints
         trainer.remove_callback(PrinterCallback)
-        trainer.train(resume_from_checkpoint=_agreed_checkpoint(checkpoints))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "`broadcast_buffers`")  # accelerate has no other way.
+            trainer.train(resume_from_checkpoint=_agreed_checkpoint(checkpoints))
     if (best := trainer.state.best_global_step) and not ranks.rank():
         restore(task.model, saved_weights(checkpoints / f"checkpoint-{best}"))
     task.model.eval()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import torch
 from transformers import AutoModelForMaskedLM, AutoModelForPreTraining, BertConfig
 
 from ...corpora.documents import read_documents
@@ -58,7 +59,26 @@ class BertTask(GuessingTask):
             pad_token_id=tokenizer.pad_token_id,
         )
         config.update(cls.marks(chosen))
-        return cls.from_scratch(AutoModelForPreTraining.from_config(config), tokenizer)
+        model = AutoModelForPreTraining.from_config(config)
+        _start_near(model.bert, chosen.max_length)
+        return cls.from_scratch(model, tokenizer)
 
     def training_set(self, records: Sequence[str]) -> SentenceRuns:
         return SentenceRuns(self, records, self.model.config.model_type == "bert")
+
+
+@torch.no_grad()
+def _start_near(body: Any, length: int) -> None:
+    """Have attention start out on each piece's neighbours.
+
+    From random positions, half of a short run goes by before it finds them. Positions start as
+    waves, and each layer's keys as its queries, so that like positions score high.
+    """
+    table = body.embeddings.position_embeddings.weight
+    columns = torch.arange(table.shape[1])
+    rates = (2 / length) ** (columns // 2 * 2 / len(columns))  # None is too slow to tell apart.
+    angles = torch.arange(length)[:, None] * rates + columns % 2 * torch.pi / 2
+    table.copy_(2 * body.config.initializer_range * angles.sin())
+    for layer in body.encoder.layer:
+        attention = layer.attention.self
+        attention.key.weight.copy_(attention.query.weight.normal_(std=0.7 / len(columns) ** 0.5))

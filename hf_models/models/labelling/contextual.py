@@ -15,7 +15,7 @@ from ...tokenization.pieces import PieceReader
 from ..hub.checkpoints import folder_of, open_checkpoint, open_config
 from ..hub.groups import Inputs
 from ..hub.states import piece_states, pooled
-from ..hub.tuning import tune
+from ..hub.tuning import is_large, tune
 from ..loading import load_whole, reading
 from .configuration import NetworkConfig, WordEncoderConfig
 from .inputs import Words
@@ -46,7 +46,9 @@ class Contextual(nn.Module):
         return self.mix.device
 
     def tune(self, tuning: str) -> None:
-        if self.reads_words and tuning in ("auto", "adapters"):
+        # Tuned, a small encoder learns the corpus by heart, past the network's dropout.
+        is_small = self.reads_words or not is_large(self.body)
+        if (tuning == "auto" and is_small) or (tuning == "adapters" and self.reads_words):
             tuning = "frozen"
         tune(self.body, tuning)
         self.train(self.training)
