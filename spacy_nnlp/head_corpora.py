@@ -11,6 +11,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from .corpus import Reader, read_records, required_path
+from .text_corpus import in_tenths
 
 
 @registry.readers("nnlp.TextcatCorpus.v1")
@@ -58,7 +59,7 @@ def record_steps(kind: str, path: Path | None, epochs: int, size: int, tenth: bo
     """The steps that `epochs` passes take in batches of `size` records; as `nnlp.TextSteps.v1`."""
     file = required_path(path)
     count = len(_records(kind, file, file.exists() and file.stat().st_mtime_ns))
-    return math.ceil(epochs * math.ceil(count / size) / 10) * (1 if tenth else 10)
+    return in_tenths(epochs * math.ceil(count / size), tenth)
 
 
 @lru_cache(maxsize=2)  # spaCy asks again for each evaluation.

@@ -13,6 +13,7 @@ from spacy.util import registry
 
 from .components.extensions import extension_key
 from .corpus import Reader, holds_docs, read_docs, required_path
+from .text_corpus import in_tenths
 
 if TYPE_CHECKING:
     from hf_models.corpora.parallel import Pair
@@ -58,4 +59,4 @@ def parallel_steps(
     nlp = Language()
     nlp.lang = lang
     steps = epochs * math.ceil(len(read_pairs(nlp, required_path(path), target)) / pairs)
-    return math.ceil(steps / 10) * (1 if tenth else 10)
+    return in_tenths(steps, tenth)

@@ -122,6 +122,11 @@ def text_steps(path: Path | None, batch_words: int, epochs: int = 0, tenth: bool
     source = required_path(path)
     words = _count_words(source, source.stat().st_mtime_ns if source.exists() else 0)
     steps = VectorSettings(epochs=epochs).epochs_for(words) * words / batch_words
+    return in_tenths(steps, tenth)
+
+
+def in_tenths(steps: float, tenth: bool) -> int:
+    """Rounded up to a multiple of ten, or else a tenth of that."""
     return math.ceil(steps / 10) * (1 if tenth else 10)
 
 

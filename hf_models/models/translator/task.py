@@ -212,6 +212,3 @@ class TranslationTask(Task):
         predictions = [one["translation_text"] for one in found]
         references = [clean_target(pair["target"]) for pair in pairs]
         return {**score_translations(predictions, references), "segments": len(pairs)}
-
-    def calibrate(self, records: Any) -> None:
-        """Nothing is fitted. A length penalty that suits one dev set can harm other text."""

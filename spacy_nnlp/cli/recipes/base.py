@@ -8,10 +8,7 @@ from typing import Any, ClassVar
 
 from spacy.language import Language
 
-from hf_models import (
-    InputError,
-    ranks,
-)
+from hf_models import InputError, ranks
 from hf_models.models.base import choose_device
 from hf_models.models.cards import public_name
 from hf_models.training.progress import ProgressReport
@@ -49,9 +46,12 @@ class Recipe:
         """Read the corpora, and start the model. Returns the corpora, or digests of them."""
         self.pipe.cfg["device"] = self.device  # For this run only; the saved config keeps "auto".
         self.records = self.read(files)
-        self.dev_records: Any = self.read_dev(dev) if dev else None
-        self.pipe.shim.task = ranks.from_first(self._built)
-        if dev and self.dev_records is not None:
+        self.dev_records: Any = dev and self.read_dev(dev)
+        if not ranks.rank():
+            self.pipe.build(self.records, self.nlp)
+        if ranks.size() > 1:
+            self.pipe.shim.task = ranks.from_first(self._task_to_send)
+        if dev:
             check_scorable(self.pipe, self.dev_records, dev[0] if isinstance(dev, tuple) else dev)
         return [getattr(corpus, "digest", corpus) for corpus in (self.records, self.dev_records)]
 
@@ -59,8 +59,7 @@ class Recipe:
         """What else decides the steps of a run, and so the meaning of its checkpoints."""
         return [self.place.type]
 
-    def _built(self) -> Any:
-        self.pipe.build(self.records, self.nlp)
+    def _task_to_send(self) -> Any:
         self.pipe.task.model.cpu()  # Each rank moves it to its own device.
         return self.pipe.task
 
@@ -116,9 +115,9 @@ class Recipe:
             )
 
     def announce(self, details: str = "") -> None:
-        words, place = self.pipe.task.count_words(self.records), self.place
+        words = self.pipe.task.count_words(self.records)
         shared = f", in {ranks.size()} processes" if ranks.size() > 1 else ""
-        say(f"Training on {words:,} words, on the {place.type} device{shared}.{details}")
+        say(f"Training on {words:,} words, on the {self.place.type} device{shared}.{details}")
 
 
 class NetworkRecipe(Recipe):
