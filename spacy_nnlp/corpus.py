@@ -11,7 +11,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Corpus, Example
 from spacy.util import registry
 
-from .splitting import word_spans_of
+from .splitting import make_doc, word_spans_of
 
 if TYPE_CHECKING:
     from hf_models.models.base import Task
@@ -64,6 +64,16 @@ def read_records(
         else:
             found += task_class.read(path, word_spans=word_spans_of(nlp))
     return found
+
+
+def example_of(nlp: Language, text: str) -> Example:
+    """With a reference Doc of its own, for the caller to annotate."""
+    return Example(make_doc(nlp, text), make_doc(nlp, text))
+
+
+def changed_at(path: Path) -> int:
+    """Part of the key under which a file's content is remembered."""
+    return path.stat().st_mtime_ns if path.exists() else 0
 
 
 def required_path(path: Path | None) -> Path:

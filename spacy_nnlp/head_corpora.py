@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
-from .corpus import Reader, read_records, required_path
+from .corpus import Reader, changed_at, example_of, read_records, required_path
 from .text_corpus import in_tenths
 
 
@@ -22,11 +22,11 @@ def textcat_corpus(path: Path | None) -> Reader:
     def read(nlp: Language) -> Iterator[Example]:
         from .components.textcat import TEXT_PAIR
 
-        records = _records("textcat", file, file.exists() and file.stat().st_mtime_ns)
+        records = _records("textcat", file, changed_at(file))
         labels = [r["label"] if isinstance(r["label"], list) else [r["label"]] for r in records]
         zeros = dict.fromkeys((name for names in labels for name in names), 0.0)
         for record, names in zip(records, labels, strict=True):
-            example = Example(nlp.tokenizer(record["text"]), nlp.tokenizer(record["text"]))
+            example = example_of(nlp, record["text"])
             example.reference.cats = zeros | dict.fromkeys(names, 1.0)
             if "text_pair" in record:
                 for doc in (example.predicted, example.reference):
@@ -44,8 +44,8 @@ def qa_corpus(path: Path | None) -> Reader:
     def read(nlp: Language) -> Iterator[Example]:
         from .components.qa import QUESTIONS
 
-        for record in _records("qa", file, file.exists() and file.stat().st_mtime_ns):
-            example = Example(nlp.tokenizer(record["context"]), nlp.tokenizer(record["context"]))
+        for record in _records("qa", file, changed_at(file)):
+            example = example_of(nlp, record["context"])
             example.reference.user_data[QUESTIONS] = [
                 {name: value for name, value in record.items() if name != "context"}
             ]
@@ -58,7 +58,7 @@ def qa_corpus(path: Path | None) -> Reader:
 def record_steps(kind: str, path: Path | None, epochs: int, size: int, tenth: bool = False) -> int:
     """The steps that `epochs` passes take in batches of `size` records; as `nnlp.TextSteps.v1`."""
     file = required_path(path)
-    count = len(_records(kind, file, file.exists() and file.stat().st_mtime_ns))
+    count = len(_records(kind, file, changed_at(file)))
     return in_tenths(epochs * math.ceil(count / size), tenth)
 
 

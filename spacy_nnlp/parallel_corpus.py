@@ -12,7 +12,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from .components.extensions import extension_key
-from .corpus import Reader, holds_docs, read_docs, required_path
+from .corpus import Reader, changed_at, example_of, holds_docs, read_docs, required_path
 from .text_corpus import in_tenths
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def parallel_corpus(path: Path | None, target: Path | None = None) -> Reader:
 
     def read(nlp: Language) -> Iterator[Example]:
         for pair in pairs(nlp, source, target):
-            example = Example(nlp.tokenizer(pair["source"]), nlp.tokenizer(pair["source"]))
+            example = example_of(nlp, pair["source"])
             example.reference.user_data[_TARGET] = pair["target"]
             yield example
 
@@ -56,7 +56,13 @@ def parallel_steps(
     path: Path | None, target: Path | None, lang: str, epochs: int, pairs: int, tenth: bool = False
 ) -> int:
     """The steps that `epochs` passes take with so many pairs in a batch; as `nnlp.TextSteps.v1`."""
+    source = required_path(path)
+    count = _count_pairs(source, target, lang, changed_at(source))
+    return in_tenths(epochs * math.ceil(count / pairs), tenth)
+
+
+@lru_cache(maxsize=1)  # spaCy resolves its config several times.
+def _count_pairs(path: Path, target: Path | None, lang: str, changed: int) -> int:
     nlp = Language()
     nlp.lang = lang
-    steps = epochs * math.ceil(len(read_pairs(nlp, required_path(path), target)) / pairs)
-    return in_tenths(steps, tenth)
+    return len(read_pairs(nlp, path, target))

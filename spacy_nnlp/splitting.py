@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
 
 from spacy.attrs import ORTH, intify_attrs
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc
 from spacy.util import registry
 
 if TYPE_CHECKING:
-    from hf_models.tokenization.splitting import SplittingRules
+    from hf_models.tokenization.splitting import SplittingRules, WordSplitter
 
 _PATTERNS = ("prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match")
+# spaCy takes time in the square of their length over runs of signs, such as "=====".
+_LONG_CHUNK = re.compile(r"(?<!\S)\S{257}")
 _FLAGS = {"a": re.ASCII, "i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
 
 
@@ -26,9 +30,33 @@ def _tokenizer_without_rules(nlp: Language) -> Tokenizer:
     return Tokenizer(nlp.vocab)
 
 
+def make_doc(nlp: Language, text: str) -> Doc:
+    """As `nlp.make_doc`, but in linear time, and without its limit, which suits parsers."""
+    if not _LONG_CHUNK.search(text) or not (splitter := _splitter(nlp.tokenizer)):
+        return nlp.tokenizer(text)
+    words, spaces, done = [], list[bool](), 0
+    for start, end in [*splitter.spans(text), (len(text), len(text))]:
+        if done < start:
+            words.append(text[done:start])
+            spaces.append(False)
+        if start < end:
+            words.append(text[start:end])
+            spaces.append(text.startswith(" ", end))
+            done = end + spaces[-1]
+    return Doc(nlp.vocab, words, spaces)
+
+
+@lru_cache(maxsize=1)
+def _splitter(tokenizer: Any) -> "WordSplitter | None":
+    from hf_models.tokenization.splitting import WordSplitter
+
+    rules = splitting_rules(tokenizer)
+    return None if rules is None else WordSplitter(rules)
+
+
 def word_spans_of(nlp: Language) -> Callable[[str], list[tuple[int, int]]]:
     """Where the pipeline's tokenizer finds words in a text. White space is never a word."""
-    return lambda text: [(t.idx, t.idx + len(t)) for t in nlp.tokenizer(text) if not t.is_space]
+    return lambda text: [(t.idx, t.idx + len(t)) for t in make_doc(nlp, text) if not t.is_space]
 
 
 def splitting_rules(tokenizer: Any) -> "SplittingRules | None":

@@ -11,8 +11,8 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import registry, resolve_dot_names
 
-from .corpus import Reader, docs_in, required_path
-from .splitting import splitting_rules, word_spans_of
+from .corpus import Reader, changed_at, docs_in, example_of, required_path
+from .splitting import make_doc, splitting_rules, word_spans_of
 
 if TYPE_CHECKING:
     from hf_models import SpooledCorpus
@@ -83,7 +83,7 @@ def text_corpus(path: Path | None) -> Reader:
 
     def read(nlp: Language) -> Iterator[Example]:
         for text, _ in read_parts(nlp, [source]):
-            doc = nlp.tokenizer(text.strip()) if isinstance(text, str) else Doc(nlp.vocab, text)
+            doc = make_doc(nlp, text.strip()) if isinstance(text, str) else Doc(nlp.vocab, text)
             if len(doc):
                 yield Example(doc, doc)
 
@@ -103,7 +103,7 @@ def similarity_corpus(path: Path | None) -> Reader:
             raise InputError(f"{path} holds analogies; score those with `nnlp evaluate`.")
         for *texts, score in zip(*pairs, strict=True):
             for text in texts:
-                example = Example(nlp.make_doc(text), nlp.make_doc(text))
+                example = example_of(nlp, text)
                 example.reference.user_data[PAIR_SCORE] = score
                 yield example
 
@@ -120,7 +120,7 @@ def text_steps(path: Path | None, batch_words: int, epochs: int = 0, tenth: bool
     from hf_models.training.vectors import VectorSettings
 
     source = required_path(path)
-    words = _count_words(source, source.stat().st_mtime_ns if source.exists() else 0)
+    words = _count_words(source, changed_at(source))
     steps = VectorSettings(epochs=epochs).epochs_for(words) * words / batch_words
     return in_tenths(steps, tenth)
 

@@ -6,7 +6,7 @@ The rules are described at https://spacy.io/usage/linguistic-features#how-tokeni
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate, chain, pairwise
 from typing import TypedDict
@@ -37,6 +37,9 @@ _CHUNK = re.compile(r"\S+")
 # An exception can span single spaces, but no other white space.
 _RUN = re.compile(r"\S+(?: \S+)*+")
 _LONGEST_REMEMBERED = 64
+# spaCy's way takes time in the square of a chunk's length, which starts to tell past this.
+_LONG_CHUNK = 256
+_AFFIX_REACH, _WHOLE_TOKEN_TRIES, _LONGEST_URL = 32, 16, 8192
 
 
 class WordSplitter:
@@ -91,7 +94,9 @@ class WordSplitter:
         exceptions = self._exceptions if use_exceptions else {}
         front: list[str] = []
         back: list[str] = []
-        while chunk and chunk not in exceptions and not self._is_token(chunk):
+        if len(chunk) > _LONG_CHUNK:
+            chunk = self._peel_long(chunk, front, back)
+        while 0 < len(chunk) <= _LONG_CHUNK and not (chunk in exceptions or self._is_token(chunk)):
             head = _length(self._prefix(chunk))
             tail = 0 if chunk[head:] in exceptions else _length(self._suffix(chunk[head:]))
             if tail and chunk[:-tail] in exceptions:
@@ -104,8 +109,29 @@ class WordSplitter:
         middle = exceptions.get(chunk) or self._split_infixes(chunk)
         return [word for word in (*front, *middle, *reversed(back)) if word]
 
+    def _peel_long(self, chunk: str, front: list[str], back: list[str]) -> str:
+        """What is left when it is short, or has no affixes. Only its ends are searched."""
+        start, end = 0, len(chunk)
+
+        def prefix(reach: int) -> re.Match[str] | None:
+            return self._prefix(chunk[start : min(start + reach, end)])
+
+        def suffix(reach: int) -> re.Match[str] | None:
+            return self._suffix(chunk[max(end - reach, start) : end])
+
+        while end - start > _LONG_CHUNK:
+            if len(front) < _WHOLE_TOKEN_TRIES and self._is_token(chunk[start:end]):
+                break
+            start += (head := _affix_length(prefix))
+            end -= (tail := _affix_length(suffix))
+            if not head and not tail:
+                break
+            front.append(chunk[start - head : start])
+            back.append(chunk[end : end + tail])
+        return chunk[start:end]
+
     def _split_infixes(self, core: str) -> list[str]:
-        if self._is_token(core) or self._is_url(core):
+        if self._is_token(core) or (len(core) <= _LONGEST_URL and self._is_url(core)):
             return [core]
         cuts = [cut for infix in self._infixes(core) if infix.start() for cut in infix.span()]
         return [core[start:end] for start, end in pairwise([0, *cuts, len(core)])]
@@ -140,6 +166,14 @@ class WordSplitter:
                 spans[first] = list(pairwise(accumulate(map(len, pieces), initial=starts[first])))
             claimed.update(range(first, last + 1))
         return (span for group in spans for span in group)
+
+
+def _affix_length(search: Callable[[int], re.Match[str] | None]) -> int:
+    """`search` looks so many characters in from an end. An affix that nears that may go on."""
+    reach = _AFFIX_REACH
+    while 2 * (length := _length(search(reach))) > reach:
+        reach *= 4
+    return length
 
 
 def _length(match: re.Match[str] | None) -> int:

@@ -26,7 +26,7 @@ from ..components.vectors import VectorsPipe
 from ..corpus import holds_docs
 from ..factories import SETTINGS
 from ..pipe import TaskPipe
-from ..splitting import splitting_rules
+from ..splitting import make_doc, splitting_rules
 from .options import parse_assignments
 
 
@@ -138,7 +138,7 @@ def load_language_model(folder: Path, device: str) -> tuple[Any, Callable[[str],
     if pipe is None:
         raise InputError(f"{folder} has no language model; make one with `nnlp train ngram`.")
     if not splits_alike(nlp, pipe):
-        return pipe, lambda text: pipe.records(nlp.tokenizer(text))
+        return pipe, lambda text: pipe.records(make_doc(nlp, text))
     return pipe, pipe.task.sentences
 
 

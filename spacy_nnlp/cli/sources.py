@@ -12,6 +12,8 @@ from hf_models.corpora.json_lines import JSON_SUFFIXES
 from hf_models.corpora.offsets import read_texts
 from hf_models.corpora.text import format_suffix, read_lines
 
+from ..splitting import make_doc
+
 
 class Source(NamedTuple):
     """A line of text, or a corpus's sentence, whose words are taken as they are."""
@@ -21,10 +23,7 @@ class Source(NamedTuple):
     treebank_lines: list[str] | None = None
 
     def to_doc(self, nlp: Language) -> Doc:
-        if self.words is None:
-            # `make_doc` has a limit on length that suits parsers; the reader has its own.
-            return nlp.tokenizer(self.text)
-        return Doc(nlp.vocab, self.words)
+        return make_doc(nlp, self.text) if self.words is None else Doc(nlp.vocab, self.words)
 
 
 def read_sources(path: str, newline: str | None = None) -> Iterator[Source]:
