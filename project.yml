@@ -60,7 +60,7 @@ vars:
   encoder: ""
   head_encoder: FacebookAI/roberta-base
   version: "0.1.0"
-  # 0 suits the schedule to the corpus.
+  # 0 suits the schedule to the corpus. An n-gram model takes no other.
   epochs: 0
   # What to do about an earlier run: no-overwrite, overwrite or resume.
   mode: no-overwrite
@@ -299,7 +299,7 @@ commands:
       - >-
         python -m spacy_nnlp train ${vars.lm_kind} "${vars.text}" --lang ${vars.lang}
         --output training/${vars.lang}_${vars.lm_name}
-        --dev "${vars.dev_text}" --${vars.mode}
+        --dev "${vars.dev_text}" --set epochs=${vars.epochs} --${vars.mode}
     deps:
       # weasel would join a second variable to this one, so the dev text is not listed.
       - ${vars.text}

@@ -2,8 +2,9 @@
 
 python benchmarks/interfaces.py sentences.txt my-tagger my-lm en-de ...
 
-Each gets one sentence, a thousand, and a thousand others as one document. Start-up runs to the
-first result, and a batch of other sentences then warms up. It needs a quiet machine, and a Unix.
+Start-up runs to the first result, and other sentences then warm up. The times are medians for one
+sentence, for a thousand, and for a thousand as one document. None is read twice, so the file needs
+5,000 lines. It needs a quiet machine, and a Unix.
 """
 
 import json
@@ -15,11 +16,14 @@ import time
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from statistics import median
+from typing import Any, cast
 
 import typer
+from runs import NNLP, peak_megabytes
 
 INTERFACES = "command", "spacy", "transformers"
+SINGLES, ROUNDS = 21, 3
 TASKS = {
     "nnlp_tagger": "sequence-tagging",
     "nnlp_ner": "sequence-tagging",
@@ -49,12 +53,16 @@ def as_input(component: str, text: str) -> Any:
 
 def loaded(interface: str, model: Path) -> Callable[[list[str]], Any]:
     component = component_of(model)
-    if interface == "spacy":
+    if interface != "transformers":
         import spacy
 
+        if interface == "tokenizer":  # What spaCy takes to make Docs, with no component.
+            blank = spacy.blank("en")
+            return lambda texts: list(blank.pipe(texts))
         nlp = spacy.load(model)
         if component == "nnlp_qa":
-            return lambda texts: [doc._.answer(QUESTION) for doc in nlp.pipe(texts)]
+            answers = cast(Any, nlp.get_pipe(component)).answers
+            return lambda texts: list(answers((doc, QUESTION) for doc in nlp.pipe(texts)))
         if component == "nnlp_vectors":
             return lambda texts: [doc.vector for doc in nlp.pipe(texts)]
         return lambda texts: list(nlp.pipe(texts))
@@ -78,14 +86,14 @@ def serve(interface: str, model: Path) -> None:
 
 
 def measure(interface: str, model: Path, jobs: list[list[str]]) -> tuple[list[float], float]:
-    """The seconds for each job that the interface can do, and the peak megabytes."""
+    """The seconds for each job, and the peak megabytes."""
     component = component_of(model)
     command = [sys.executable, __file__, "--serve", interface, str(model)]
     if interface == "command":
-        command = [sys.executable, "-m", "spacy_nnlp", "apply", str(model), "--format=jsonl"]
+        command = [*NNLP, "apply", str(model), "--format=jsonl"]
     pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     times, start = [], time.perf_counter()
-    with subprocess.Popen(command, **pipes) as process:
+    with subprocess.Popen(command, bufsize=0, **pipes) as process:
         assert process.stdin
         assert process.stdout
         for texts in jobs:
@@ -93,31 +101,36 @@ def measure(interface: str, model: Path, jobs: list[list[str]]) -> tuple[list[fl
             lines = (one if isinstance(one, str) else json.dumps(one) for one in inputs)
             content = "".join(f"{line}\n" for line in lines).encode()
             threading.Thread(target=os.write, args=(process.stdin.fileno(), content)).start()
-            if len(list(islice(process.stdout, len(inputs)))) < len(inputs):
-                break
+            waiting = len(inputs)
+            while waiting and (output := process.stdout.read(2**20)):
+                waiting -= output.count(b"\n")
             times.append(time.perf_counter() - start)
             start = time.perf_counter()
         process.stdin.close()
-        usage = os.wait4(process.pid, 0)[2]
-    return times, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        return times, peak_megabytes(process)
 
 
 def main(text: Path, models: list[Path], sentences: int = 1000) -> None:
-    from hf_models.corpora.text import read_lines
-
-    lines = (line for _, line in read_lines(text) if line.strip())
-    jobs = [list(islice(lines, size)) for size in (1, sentences // 5, 1, sentences, sentences)]
+    lines = filter(str.strip, text.read_text(encoding="utf-8").split("\n"))
+    sizes = 1, sentences // 5, *[1] * SINGLES, *[sentences] * (ROUNDS + 1)
+    jobs = [list(islice(lines, size)) for size in sizes]
     jobs[-1] = [" ".join(jobs[-1])]
-    headings = "start-up, s", "one, ms", "many, ms", "long, ms", "peak MB"
-    print(f"{'':<28}" + "".join(f"{heading:>12}" for heading in headings))
+    print("| Model | Interface | Start-up, s | One, ms | Many, ms | Ratio | Long, ms | MB |")
+    print("| --- " * 8 + "|")
+    _print_rows("", {"tokenizer": measure("tokenizer", models[0], jobs)})
     for model in models:
-        for interface in INTERFACES if component_of(model) else INTERFACES[::2]:
-            times, megabytes = measure(interface, model, jobs)
-            cells = [f"{times[0]:.1f}", *(f"{1000 * one:,.1f}" for one in times[2:])]
-            cells = [*cells, *["fails"] * (4 - len(cells)), f"{megabytes:,.0f}"]
-            print(
-                f"{model.name:<14}{interface:<14}" + "".join(f"{c:>12}" for c in cells), flush=True
-            )
+        interfaces = INTERFACES if component_of(model) else INTERFACES[::2]
+        _print_rows(model.name, {one: measure(one, model, jobs) for one in interfaces})
+
+
+def _print_rows(name: str, results: dict[str, tuple[list[float], float]]) -> None:
+    bulk = {one: median(times[-1 - ROUNDS : -1]) for one, (times, _) in results.items()}
+    for interface, (times, megabytes) in results.items():
+        single, many = 1000 * median(times[2 : 2 + SINGLES]), 1000 * bulk[interface]
+        ratio = bulk[interface] / min(bulk.values())
+        figures = f"{times[0]:.1f} | {single:.1f} | {many:,.0f} | {ratio:.2f}"
+        print(f"| {name} | {interface} | {figures} | {1000 * times[-1]:,.0f} | {megabytes:,.0f} |")
+        sys.stdout.flush()
 
 
 if __name__ == "__main__":

@@ -12,8 +12,6 @@ from typing import Annotated, Any
 
 import typer
 
-from hf_models.corpora.conllu import read_blocks
-
 Treebank = Annotated[str, typer.Argument(help="The path before -train.conllu[.gz].")]
 Lang = Annotated[str, typer.Option()]
 Work = Annotated[Path, typer.Option(help="A folder for the models and their logs.")]
@@ -29,6 +27,9 @@ def treebank_files(treebank: str) -> list[Path]:
 
 
 def every_nth(treebank: Path, every: int, work: Path) -> Path:
+    # Not at the top, since a child's peak memory starts from its parent's.
+    from hf_models.corpora.conllu import read_blocks
+
     blocks, part = list(read_blocks(treebank))[::every], work / "part.conllu"
     part.write_text("".join("\n".join(one.lines) + "\n\n" for one in blocks), encoding="utf-8")
     return part
@@ -63,13 +64,21 @@ def measured(
 ) -> tuple[float, float]:
     """A command's seconds and peak megabytes. `note` gets each line of its messages."""
     start = time.perf_counter()
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
         for line in process.stderr or ():
             note(line)
-        _, status, usage = os.wait4(process.pid, 0)
+        megabytes = peak_megabytes(process)
+    return time.perf_counter() - start, megabytes
+
+
+def peak_megabytes(process: subprocess.Popen[Any]) -> float:
+    """It waits for the process, which must succeed."""
+    _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit("Training failed.")
-    return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        sys.exit(f"This failed: {process.args!r}")
+    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def evaluate_ours(model: Path, corpus: Path) -> dict[str, Any]:

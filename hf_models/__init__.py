@@ -1,11 +1,12 @@
 """Small models for transformers. The import registers their Auto classes and pipelines."""
 
-from . import metrics, models
+from . import metrics
 from .corpora import read_conllu
 from .corpora.parallel import read_parallel
 from .corpora.similarity import read_benchmark
 from .corpora.vector_files import read_vectors, write_vectors
 from .errors import InputError
+from .models import kinds  # noqa: F401 - it registers them
 from .models.bert import BertTask
 from .models.choice import ChoiceTask
 from .models.choice.pipeline import MultipleChoicePipeline
@@ -14,7 +15,6 @@ from .models.doc2vec import Doc2VecConfig, Doc2VecModel, Doc2VecTask
 from .models.elmo import ElmoConfig, ElmoModel, ElmoTask
 from .models.encoders.task import EncoderTask
 from .models.labelling.pipeline import SequenceTaggingPipeline
-from .models.labelling.task import TaggerCollator
 from .models.language.pipeline import LanguageModelScoringPipeline
 from .models.ner import NerConfig, NerForTokenClassification, NerTask
 from .models.ngram import NgramConfig, NgramForCausalLM, NgramTask
@@ -29,11 +29,11 @@ from .models.translator.pipeline import TranslationPipeline
 from .models.word2vec import Word2VecConfig, Word2VecModel, Word2VecTask
 from .models.word2vec.pipeline import SentenceEmbeddingPipeline
 from .models.xlm import XlmTask
-from .tokenization import SentenceTokenizer, WordCharTokenizer, WordNgramTokenizer
+from .tokenization.sentence_words import SentenceTokenizer
 from .tokenization.subwords import Bpe, Subwords, Unigram
+from .tokenization.word_char import WordCharTokenizer
+from .tokenization.word_ngram import WordNgramTokenizer
 from .training.vectors import train_vectors
-
-models.register()
 
 __all__ = [
     "BertTask",
@@ -68,7 +68,6 @@ __all__ = [
     "SoulTask",
     "SpooledCorpus",
     "Subwords",
-    "TaggerCollator",
     "TaggerConfig",
     "TaggerForTokenClassification",
     "TaggingTask",

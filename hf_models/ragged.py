@@ -17,6 +17,8 @@ class Ragged:
     @classmethod
     def of(cls, sequences: Sequence[Sequence[int] | np.ndarray]) -> Self:
         bounds = np.cumsum([0, *map(len, sequences)])
+        if len(sequences) and isinstance(sequences[0], np.ndarray):
+            return cls(np.concatenate(sequences).astype(np.int32), bounds)
         return cls(np.fromiter(chain.from_iterable(sequences), np.int32, bounds[-1]), bounds)
 
     @classmethod

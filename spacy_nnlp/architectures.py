@@ -105,7 +105,7 @@ def char_bilstm(
 def _wrap(kind: str | None, settings: dict[str, Any] | None) -> Model[Any, Any]:
     # Listing the registry imports this file, and must not pay for transformers.
     from hf_models import EncoderTask
-    from hf_models.models import KINDS
+    from hf_models.models.kinds import KINDS
 
     from .encoder_shim import DocShim
     from .shim import TaskShim, wrap_task

@@ -98,7 +98,7 @@ def is_labelled(path: Path) -> bool:
 
 
 def docs_in(file: Path, nlp: Language) -> Iterator[Doc]:
-    from hf_models import InputError
+    from hf_models.errors import InputError
 
     try:
         yield from DocBin().from_disk(file).get_docs(nlp.vocab)
@@ -107,7 +107,7 @@ def docs_in(file: Path, nlp: Language) -> Iterator[Doc]:
 
 
 def read_docs(path: Path, nlp: Language) -> list[Doc]:
-    from hf_models import InputError
+    from hf_models.errors import InputError
 
     files = sorted(path.rglob("*.spacy")) if path.is_dir() else [path]
     docs = [doc for file in files for doc in docs_in(file, nlp)]

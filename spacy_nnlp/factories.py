@@ -30,6 +30,13 @@ SETTINGS: dict[str, dict[str, Any]] = {
 """Each factory's settings besides its model, with their defaults."""
 
 
+def given_settings(factory: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """Those of them that the factory has, and that are not None."""
+    return {
+        n: value for n, value in settings.items() if value is not None and n in SETTINGS[factory]
+    }
+
+
 @Language.factory(
     "nnlp_tagger",
     assigns=["token.pos", "token.tag", "token.morph", "token._.confidence"],

@@ -64,7 +64,7 @@ def record_steps(kind: str, path: Path | None, epochs: int, size: int, tenth: bo
 
 @lru_cache(maxsize=2)  # spaCy asks again for each evaluation.
 def _records(kind: str, path: Path, changed: int) -> list[Any]:
-    from hf_models.models import KINDS
+    from hf_models.models.kinds import KINDS
 
     from .components.qa import QaPipe
     from .components.textcat import TextcatPipe

@@ -27,7 +27,8 @@ def reference_pairs(doc: Doc) -> "list[Pair]":
 
 
 def read_pairs(nlp: Language, path: Path, target: Path | None) -> "list[Pair]":
-    from hf_models import InputError, read_parallel
+    from hf_models.corpora.parallel import read_parallel
+    from hf_models.errors import InputError
 
     if target or not holds_docs(path):
         return read_parallel(path, target, nlp.lang)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
@@ -11,8 +11,10 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
+from hf_models.devices import choose_device
+from hf_models.folders import component_folder
 from hf_models.layers.packed import set_precision
-from hf_models.models.base import Task, choose_device
+from hf_models.models.base import Task
 
 from .corpus import read_records
 from .shim import TaskShim
@@ -25,6 +27,8 @@ class TaskPipe(TrainablePipe):
     On disk the component is an ordinary `save_pretrained` folder.
     """
 
+    factory_name: ClassVar[str]
+    calibrates_on_dev = True
     takes_precision = False
     """Whether its `precision` setting is that of the network's layers."""
 
@@ -63,8 +67,8 @@ class TaskPipe(TrainablePipe):
             set_precision(task.model, self.cfg["precision"] or usual)
 
     def from_pretrained(self, name_or_path: str | Path, **options: Any) -> Self:
-        """Take the model in a `save_pretrained` folder or a Hub repository."""
-        self.shim.load(name_or_path, **options)
+        """Take the model in a `save_pretrained` folder, a pipeline's folder or a Hub repository."""
+        self.shim.load(component_folder(name_or_path, self.factory_name), **options)
         return self
 
     def build(self, records: Any, nlp: Language | None) -> None:

@@ -114,14 +114,13 @@ def calibrate(corpus: Callable[[Language], Iterable[Example]]) -> Callable[[Lang
     """For `training.before_to_disk`: fits confidences and mixtures to `corpus`."""
 
     def fit(nlp: Language) -> Language:
-        from .components.vectors import VectorsPipe
         from .pipe import TaskPipe
 
         examples = list(corpus(nlp))
         for name, pipe in nlp.pipeline:
             if (
                 isinstance(pipe, TaskPipe)
-                and not isinstance(pipe, VectorsPipe)
+                and pipe.calibrates_on_dev
                 and name not in nlp.config["training"]["frozen_components"]
             ):
                 records = pipe.records_of(examples)

@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.util import registry
+from spacy.vocab import Vocab
 
 if TYPE_CHECKING:
     from hf_models.tokenization.splitting import SplittingRules, WordSplitter
@@ -57,6 +58,19 @@ def _splitter(tokenizer: Any) -> "WordSplitter | None":
 def word_spans_of(nlp: Language) -> Callable[[str], list[tuple[int, int]]]:
     """Where the pipeline's tokenizer finds words in a text. White space is never a word."""
     return lambda text: [(t.idx, t.idx + len(t)) for t in make_doc(nlp, text) if not t.is_space]
+
+
+def tokenizer_of(vocab: Vocab, rules: Any) -> Tokenizer:
+    """The reverse of `splitting_rules`."""
+    methods = {
+        name: getattr(re.compile(rules[name]), name.partition("_")[2])
+        for name in _PATTERNS
+        if name in rules
+    }
+    exceptions = rules.get("exceptions", {}).items()
+    return Tokenizer(
+        vocab, {text: [{ORTH: w} for w in words] for text, words in exceptions}, **methods
+    )
 
 
 def splitting_rules(tokenizer: Any) -> "SplittingRules | None":

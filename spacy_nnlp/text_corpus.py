@@ -95,8 +95,8 @@ def similarity_corpus(path: Path | None) -> Reader:
     """Two examples for each scored pair of words or sentences. With no path, there are none."""
 
     def read(nlp: Language) -> Iterator[Example]:
-        from hf_models import InputError
         from hf_models.corpora.similarity import Pairs, read_benchmark
+        from hf_models.errors import InputError
 
         pairs = read_benchmark(path) if path else Pairs([], [], [])
         if not isinstance(pairs, Pairs):

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from thinc.api import Model, Optimizer, get_current_ops
 from thinc.types import Floats2d
 
-from hf_models import InputError
+from hf_models.errors import InputError
 from hf_models.models.labelling.configuration import EncoderConfig
 from hf_models.models.labelling.encoder import SpellingEncoder
 from hf_models.models.labelling.prediction import whole_batches

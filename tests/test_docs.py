@@ -76,7 +76,7 @@ def test_examples_run(page, root, request, tmp_path, monkeypatch):
     ("page", "first", "second"),
     [
         ("model", TaggerConfig(), NerConfig()),
-        ("training", TrainingSettings(), TrainingSettings.for_task(NerTask, {})),
+        ("training", TrainingSettings(), TrainingSettings.over(NerTask.adamw_defaults, {})),
         ("vectors", Word2VecConfig(), Doc2VecConfig()),
         ("language-models", NgramConfig(), NgramConfig()),
         ("soul", SoulConfig(), SoulConfig()),

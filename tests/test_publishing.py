@@ -20,7 +20,7 @@ from safetensors.torch import load_file
 from transformers import AutoModelForTokenClassification, pipeline
 
 from hf_models import InputError, NerTask, TaggingTask
-from hf_models.models import KINDS
+from hf_models.models.kinds import KINDS
 
 COMMIT = "c" * 40
 FIXTURES = {
@@ -145,7 +145,8 @@ def test_the_card_is_true_safe_and_yields_to_an_author_s(task, tmp_path):
     task.record_training(data={"train": "a|`b`\n<img src=x>.txt"}, scores={"score": 91.234})
     task.save_pretrained(tmp_path)
     assert "| `train` | `` a\\|`b` <img src=x>.txt `` |" in card.read_text()
-    assert "`91.23`" in card.read_text()
+    assert "| `All tags` | `91.23` |" in card.read_text()
+    assert (tmp_path / "model.safetensors").stat().st_mode == card.stat().st_mode
     assert ModelCard.load(card).data.tags == ["spacy-nnlp", "tagger"]
     task.model.scorer.weight.data += 1
     task.save_pretrained(tmp_path)
@@ -238,4 +239,9 @@ print(json.dumps({ANNOTATIONS}))"""
     assert (
         python("-c", program, cwd=tmp_path / "site")
         == annotate(spacy.load(everything), TEXTS[0]) + "\n"
+    )
+    command = "-m", "spacy_nnlp", "apply", "en_all", "--component=nnlp_pieces"
+    assert (
+        python(*command, input="tea", env={**os.environ, "PYTHONPATH": str(tmp_path / "site")})
+        == "▁tea\n"
     )

@@ -63,7 +63,8 @@ COUNTS = [
     ("ewt_nner", "*", ENTITIES, [16_622, 254_856]),
     ("multi30k", "*.en*", LINES, [31_014]),
     ("multi30k", "*.fr*", LINES, [31_014]),
-    ("multi30k", "train.de*", LINES, [29_000]),
+    ("multi30k", "*.de*", LINES, [31_014 + 1000]),  # The test set comes tokenised too.
+    ("udhr_langid", "*", lambda path: [85 <= plain(path)[0] <= 100], [20]),
     ("wmt17_en_de", "*", LINES, [5 * 3004]),
     # Its published counts have an end for each of 44,836 lines, of which a third are blank.
     ("wikitext2", "*", lambda path: plain(path)[1:], [2_551_843 - 44_836]),

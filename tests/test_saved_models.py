@@ -7,10 +7,14 @@ import pytest
 from transformers import pipeline
 
 from hf_models import EncoderTask, Subwords, TranslationTask
-from hf_models.models import KINDS
+from hf_models.models.kinds import KINDS
 from hf_models.models.labelling.passage import Passage
 
 SAVED = Path(__file__).parent / "saved"
+
+
+def expected_of(name):
+    return json.loads((SAVED / name / "expected.json").read_bytes())
 
 
 @pytest.mark.parametrize(
@@ -26,7 +30,7 @@ SAVED = Path(__file__).parent / "saved"
     ],
 )
 def test_a_saved_model_gives_what_it_gave(name):
-    expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
+    expected = expected_of(name)
     found = pipeline("sequence-tagging", model=str(SAVED / name))(expected.pop("text"))
     (annotations,) = expected.values()
     assert found == [pytest.approx(one, abs=1e-3) for one in annotations]
@@ -34,21 +38,21 @@ def test_a_saved_model_gives_what_it_gave(name):
 
 @pytest.mark.parametrize("name", ["word2vec-3", "word2vec-3-ngrams", "doc2vec-3"])
 def test_saved_vectors_give_what_they_gave(name):
-    expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
+    expected = expected_of(name)
     found = pipeline("sentence-embedding", model=str(SAVED / name))(expected["text"])
     assert found.tolist() == pytest.approx(expected["vector"], abs=1e-4)
 
 
 @pytest.mark.parametrize("name", ["ngram-3", "soul-3"])
 def test_a_saved_language_model_gives_what_it_gave(name):
-    expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
+    expected = expected_of(name)
     found = pipeline("lm-scoring", model=str(SAVED / name))(expected["text"])
     assert found["logprobs"] == pytest.approx(expected["logprobs"], abs=1e-3)
 
 
 @pytest.mark.parametrize("name", ["bpe-3", "unigram-3"])
 def test_saved_subwords_give_what_they_gave(name):
-    expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
+    expected = expected_of(name)
     subwords = Subwords.from_pretrained(SAVED / name)
     assert subwords.encode([expected["text"]]) == [expected["ids"]]
     assert subwords.decode([expected["ids"]]) == [expected["text"]]
@@ -56,7 +60,7 @@ def test_saved_subwords_give_what_they_gave(name):
 
 @pytest.mark.parametrize("name", ["elmo-4", "cove-4", "bert-4", "xlm-4"])
 def test_a_saved_encoder_gives_what_it_gave(name):
-    expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
+    expected = expected_of(name)
     passage = Passage.from_words(expected["text"].split())
     (rows,) = EncoderTask.from_pretrained(SAVED / name).predict([passage])
     assert rows[1].tolist() == pytest.approx(expected["vector"], abs=2e-3)
@@ -64,7 +68,7 @@ def test_a_saved_encoder_gives_what_it_gave(name):
 
 @pytest.mark.parametrize("name", ["textcat-4", "textcat-bert-4", "qa-4", "choice-4"])
 def test_a_saved_head_gives_what_it_gave(name):
-    expected = json.loads((SAVED / name / "expected.json").read_text(encoding="utf-8"))
+    expected = expected_of(name)
     task = KINDS[name.partition("-")[0]].task.from_pretrained(SAVED / name)
     (found,) = task.predict([expected["input"]])
     assert found == {n: pytest.approx(value, abs=1e-3) for n, value in expected["found"].items()}
@@ -75,7 +79,7 @@ def test_every_kind_has_a_saved_model():
 
 
 def test_a_saved_translator_gives_what_it_gave():
-    expected = json.loads((SAVED / "translator-3" / "expected.json").read_text(encoding="utf-8"))
+    expected = expected_of("translator-3")
     task = TranslationTask.from_pretrained(SAVED / "translator-3")
     loss = task.model(**task.collator(list(task.training_set([expected["pair"]])))).loss
     assert loss.item() == pytest.approx(expected["loss"], abs=1e-4)

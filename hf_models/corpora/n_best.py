@@ -7,7 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .text import line_error, read_lines, to_json
+from .json_output import to_json
+from .text import line_error, read_lines
 
 _SEPARATOR = "|||"
 _MOSES = "write ID ||| TEXT ||| FEATURES ||| SCORE."

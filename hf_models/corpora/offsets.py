@@ -2,18 +2,15 @@
 
 import logging
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ..entities import Entity, iob2_tags, paragraph_starts, sealed
 from .entity_records import EntitySentence
-from .json_lines import checked_text, read_json_lines
+from .json_texts import ENTITY_KEYS, read_texts
 from .text import WordSpans, line_error
 
-# As spaCy, Prodigy, doccano, Label Studio and `nnlp apply` name them.
-_LIST_KEYS = ("entities", "ents", "spans", "label", "labels")
 _FIELD_KEYS = (
     ("start", "start_offset"),
     ("end", "end_offset"),
@@ -29,7 +26,8 @@ def read_offsets(path: str | Path, word_spans: WordSpans) -> list[EntitySentence
     sentences: list[EntitySentence] = []
     misfits: list[int] = []
     unaccepted = 0
-    for number, record in read_texts(path):
+    for number, given in read_texts(path, _EXAMPLE):
+        record = {key.lower(): value for key, value in given.items()}
         try:
             if record.get("answer", "accept") != "accept":
                 unaccepted += 1
@@ -50,25 +48,8 @@ def read_offsets(path: str | Path, word_spans: WordSpans) -> list[EntitySentence
     return sentences
 
 
-def read_texts(path: str | Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each line's number, and its object, which has a "text"."""
-    return read_json_lines(path, _parse_record, _EXAMPLE)
-
-
-def _parse_record(record: Any) -> dict[str, Any]:
-    match record:
-        case [str(text), dict(annotations)]:
-            record = {**annotations, "text": text}
-        case dict():
-            record = {key.lower(): value for key, value in record.items()}
-        case _:
-            record = {}
-    checked_text(record.get("text"), "text", _EXAMPLE)
-    return dict(record)
-
-
 def _parse_entities(record: dict[str, Any]) -> list[Entity]:
-    given = [record[key] for key in _LIST_KEYS if isinstance(record.get(key), list)]
+    given = [record[key] for key in ENTITY_KEYS if isinstance(record.get(key), list)]
     # Prodigy leaves out an empty list.
     if not given and "answer" not in record:
         raise ValueError(f'there is no list of "entities"; write each line as {_EXAMPLE}.')

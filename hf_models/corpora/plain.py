@@ -8,7 +8,7 @@ from ..errors import InputError
 from .conllu import read_blocks
 from .iob import IOB_SUFFIXES, read_iob
 from .json_lines import JSON_SUFFIXES
-from .offsets import read_texts
+from .json_texts import read_texts
 from .text import STANDARD_INPUT, format_suffix, read_passages
 
 _PASSAGE_CHARACTERS = 20_000

@@ -60,13 +60,10 @@ _UNNAMED = [*map(_Layout, [(0, 1, 2), (1, 2, 0), _NUMBERED, (5, 6, 4)], [3, 3, 4
 
 def read_benchmark(path: str | Path) -> Pairs | Analogies:
     """The content tells which it is. A title, a header and the names of sections are skipped."""
-    lines = [row for row in read_lines(path) if not _is_comment(row[1])]
-    sample = [row for row in lines if row[1].strip(DELIMITERS)][:_LINES_TO_GUESS_FROM]
-    guesses = {d: _guess_layout(split_rows(sample, d)) for d in DELIMITERS}
-    delimiter = max(guesses, key=lambda d: guesses[d][1])
-    layout, fitting = guesses[delimiter]
-    if fitting < max(len(sample) / 2 - 1, 1):
+    lines = _content(path)
+    if not (found := _find_layout(lines)):
         raise InputError(f"{path} holds no similarity scores or analogies; {_REMEDY}")
+    delimiter, layout = found
     rows = split_rows(lines, delimiter)
     heading = _heading_rows(rows, layout)
     if heading and not layout.is_named and len(rows[heading - 1][1]) > 1:
@@ -81,6 +78,23 @@ def read_benchmark(path: str | Path) -> Pairs | Analogies:
         return Analogies([cells for _, cells in rows])
     firsts, seconds, scores = ([cells[column] for _, cells in rows] for column in layout.columns)
     return Pairs(firsts, seconds, [float(score.replace(",", ".")) for score in scores])
+
+
+def holds_benchmark(path: Path) -> bool:
+    """Whether most of its first lines are such rows."""
+    return path.is_file() and path.suffix != ".spacy" and bool(_find_layout(_content(path)))
+
+
+def _content(path: str | Path) -> list[tuple[int, str]]:
+    return [row for row in read_lines(path) if not _is_comment(row[1])]
+
+
+def _find_layout(lines: list[tuple[int, str]]) -> tuple[str, _Layout] | None:
+    sample = [row for row in lines if row[1].strip(DELIMITERS)][:_LINES_TO_GUESS_FROM]
+    guesses = {d: _guess_layout(split_rows(sample, d)) for d in DELIMITERS}
+    delimiter = max(guesses, key=lambda d: guesses[d][1])
+    layout, fitting = guesses[delimiter]
+    return (delimiter, layout) if fitting >= max(len(sample) / 2 - 1, 1) else None
 
 
 def _is_comment(line: str) -> bool:

@@ -1,6 +1,5 @@
 """Lines of UTF-8 text, from a file, a compressed file or standard input."""
 
-import json
 import lzma
 import re
 import sys
@@ -72,14 +71,6 @@ def spaceless(word: str) -> str:
 def count_words(text: str) -> int:
     """Roughly, for a schedule. A script without spaces has a word for every few characters."""
     return max(len(words := text.split()), sum(map(len, words)) // _LETTERS_IN_LONG_WORD)
-
-
-def to_json(value: Any, indent: int | None = None) -> str:
-    """JSON has no infinity, so the scores of an impossible text are written as null."""
-    try:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent)
-    except ValueError:
-        return to_json(json.loads(json.dumps(value), parse_constant=lambda _: None), indent)
 
 
 def _compression_of(path: str | Path) -> str:

@@ -3,7 +3,7 @@
 A row's result never depends on the other rows, so a sentence gets the same bits in any batch.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numba import types
@@ -36,7 +36,8 @@ def pack(matrix: np.ndarray, int16: bool = False) -> PackedMatrix:
         matrix = np.pad(matrix, ((0, shape[0] - depth), (0, shape[1] - width)))
     scales = np.empty(0, np.float32)
     if int16:
-        scales = np.maximum(np.abs(matrix).max(axis=0), 1e-20) / np.float32(_levels(len(matrix)))
+        levels = cast(Any, _levels).py_func(len(matrix))  # A call would compile it in each process.
+        scales = np.maximum(np.abs(matrix).max(axis=0), 1e-20) / np.float32(levels)
         pairs = np.rint(matrix / scales).astype(np.int16).reshape(-1, 2, shape[1])
         matrix = np.ascontiguousarray(pairs.transpose(0, 2, 1)).view(np.int32)[..., 0]
     panels = aligned_zeros((shape[1] // PANEL, len(matrix), PANEL), matrix.dtype)

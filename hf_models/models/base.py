@@ -4,12 +4,13 @@ import shutil
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import torch
 from huggingface_hub import HfApi
-from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import BatchEncoding, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from ..corpora.text import WordSpans
 from ..errors import InputError
@@ -38,6 +39,17 @@ class VersionedConfig(PreTrainedConfig):
         add_remote_code(save_directory)
 
 
+@dataclass
+class Collator:
+    """A Trainer saves its collator's tokenizer with the model."""
+
+    tokenizer: Any
+    collate: Callable[[Sequence[Any]], BatchEncoding]
+
+    def __call__(self, features: Sequence[Any]) -> BatchEncoding:
+        return self.collate(features)
+
+
 class Task(ABC):
     """A model with its tokenizer: how to build, feed, run and score it, in plain records."""
 
@@ -47,6 +59,7 @@ class Task(ABC):
     tokenizer_class: ClassVar[type[PreTrainedTokenizerBase]]
     adamw_defaults: ClassVar[Mapping[str, float]] = {}
     """The training settings that suit this model better than the usual ones."""
+    score_name: ClassVar[str] = "Score"
     lower_is_better: ClassVar[bool] = False
     """Of the score."""
     has_own_pipeline: ClassVar[bool] = False
@@ -89,6 +102,8 @@ class Task(ABC):
         forget_outdated_training(self.model)
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
+        for weights in Path(folder).glob("*.safetensors"):  # They are written for their owner only.
+            shutil.copymode(Path(folder, "config.json"), weights)
         if self.has_own_pipeline:
             add_remote_code(folder)
         if hasattr(self.model.config, "format_version"):
@@ -131,10 +146,13 @@ class Task(ABC):
     def training_set(self, records: Any) -> Sequence[Mapping[str, Any]]:
         """Features for `collator`, which may differ each time they are read."""
 
-    @property
     @abstractmethod
-    def collator(self) -> Callable[[Sequence[Mapping[str, Any]]], Any]:
-        """Makes the arguments of the model's `forward` from features."""
+    def collate(self, features: Sequence[Any]) -> BatchEncoding:
+        """The arguments of the model's `forward`."""
+
+    @property
+    def collator(self) -> Collator:
+        return Collator(self.tokenizer, self.collate)
 
     def summed_loss(self, batch: Any) -> torch.Tensor:
         """Of what `collator` made."""
@@ -168,14 +186,3 @@ class Task(ABC):
 def in_chunks(inputs: Sequence[Any]) -> Iterator[Sequence[Any]]:
     """Enough at a time to find rows of like length, and few enough to bound the memory."""
     return (inputs[start : start + _CHUNK] for start in range(0, len(inputs), _CHUNK))
-
-
-def choose_device(name: str) -> torch.device:
-    """The device for "auto", "cpu" or "cuda"."""
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    if name.partition(":")[0] not in ("cpu", "cuda"):
-        raise InputError(f"Unknown device {name!r}; choose auto, cpu or cuda.")
-    if name != "cpu" and not torch.cuda.is_available():
-        raise InputError("torch sees no GPU; use the cpu device, or install torch with CUDA.")
-    return torch.device(name)

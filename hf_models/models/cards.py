@@ -30,13 +30,14 @@ def write_card(task: Any, folder: str | Path, name: str) -> None:
     """Unless someone has written one of their own there."""
     import jinja2  # Loading a model does not need it.
 
-    from . import KINDS  # The table imports every task.
+    from .kinds import KINDS  # The table imports every task.
 
     card, config = Path(folder, CARD_FILE), task.model.config
     kinds = [kind for kind in KINDS if isinstance(task, KINDS[kind].task)]
     if not kinds or (card.exists() and _MARK.encode() not in card.read_bytes()):
         return
     facts, declared = getattr(config, "nnlp_training", {}), settings_of(type(config))
+    scores = {task.score_name if n == "score" else n: v for n, v in facts.get("scores", {}).items()}
     settings = {**facts.get("settings", {}), **{n: getattr(config, n) for n in declared}}
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
@@ -55,7 +56,7 @@ def write_card(task: Any, folder: str | Path, name: str) -> None:
         language=facts.get("language", "xx"),
         data=facts.get("data", {}),
         settings={setting: value for setting, value in settings.items() if value != ""},
-        scores=dict(_flattened(facts.get("scores", {}))),
+        scores=dict(_flattened(scores)),
     )
     card.write_text(page, encoding="utf-8")
 

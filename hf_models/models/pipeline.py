@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 
 from transformers import Pipeline
 
-from .base import Task, choose_device
+from ..devices import choose_device
+from .base import Task
 from .spool import Text
 
 _TEXTS_IN_BATCH = 1000

@@ -24,14 +24,14 @@ _ALLOCATOR_BYTES = {-1: 2**30, -2: 2**28, -3: 2**25}
 def summed_in_threads(losses: Sequence[Callable[[], Tensor]], model: torch.nn.Module) -> Tensor:
     """The sum of the losses, through which gradients reach the model's parameters."""
     keep_freed_memory()
-    total: Tensor = _Sum.apply(losses, *_trained(model))
+    total: Tensor = _Sum.apply(losses, *trained_parameters(model))
     return total
 
 
 def outputs_in_threads(shards: Shards, model: torch.nn.Module) -> list[Tensor]:
     """The result of each function of each shard. Their gradients are found in threads too."""
     keep_freed_memory()
-    return list(_Outputs.apply(shards, *_trained(model)))
+    return list(_Outputs.apply(shards, *trained_parameters(model)))
 
 
 def can_share_out(model: Any) -> bool:
@@ -46,7 +46,7 @@ def _draws_noise(module: torch.nn.Module) -> bool:
     return module.training and isinstance(rate, float) and rate > 0
 
 
-def _trained(model: torch.nn.Module) -> list[Tensor]:
+def trained_parameters(model: torch.nn.Module) -> list[Tensor]:
     return [parameter for parameter in model.parameters() if parameter.requires_grad]
 
 

@@ -4,7 +4,7 @@ import hashlib
 import tempfile
 import weakref
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -13,12 +13,13 @@ from ..corpora.plain import Part
 from ..corpora.text import WordSpans
 from ..errors import InputError
 from ..kernels.windows import END_OF_TEXT
+from ..tokenization.alphabet import normal_form
 from ..tokenization.splitting import PUNCTUATION_RULES, SplittingRules, WordSplitter
-from ..tokenization.word_ngram import normal_form
 
 Text = str | Sequence[str]
 """A string, or its words."""
 
+_TEXT_COLUMNS = "words", "tokens", "text"
 _ID = np.dtype("<i4")
 _END = np.array(END_OF_TEXT, _ID).tobytes()
 _BYTES_IN_BLOCK = 1 << 22
@@ -113,7 +114,7 @@ class SpooledCorpus:
         chunks = _Memo(lambda c: b"".join(map(words.__getitem__, split(c)))) if split else words
         block, has_words = bytearray(), False
         for text in texts:
-            content, ends_text = text if isinstance(text, Part) else (text, True)
+            content, ends_text = text if isinstance(text, Part) else (text_of(text), True)
             if not isinstance(content, str):
                 numbers = b"".join(map(words.__getitem__, checked_words(content)))
             elif rules is None:
@@ -146,6 +147,15 @@ class SpooledCorpus:
         self._open()
         self._file.writelines(state["_file"])
         self._file.flush()
+
+
+def text_of(row: Any) -> Any:
+    """A row of a `datasets.Dataset` stands for its text, or for its list of words."""
+    if isinstance(row, str) or not isinstance(row, Mapping):
+        return row
+    if not (names := [name for name in _TEXT_COLUMNS if name in row]):
+        raise InputError(f'The row {row!r:.60} has no "text" or "words"; rename its column.')
+    return row[names[0]]
 
 
 def checked_words(words: Any) -> Sequence[str]:

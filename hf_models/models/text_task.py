@@ -1,7 +1,7 @@
 """What the tasks share that learn from unlabelled text."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self
@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..settings import check_settings
 from ..tokenization.splitting import PUNCTUATION_RULES, SplittingRules
 from .base import Task
-from .spool import SpooledCorpus, Text, split_parts
+from .spool import SpooledCorpus, Text, checked_words, split_parts, text_of
 
 Corpus = SpooledCorpus | Iterable[Text]
 
@@ -22,7 +22,7 @@ _CORPUS_RULES: Any = object()
 
 
 class TextTask(Task):
-    """Its records are texts, each a string or a list of words, or a `SpooledCorpus` of them."""
+    """Its records are texts, or a `SpooledCorpus` or a `datasets.Dataset` of them."""
 
     @classmethod
     def from_pretrained(cls, name_or_path: str | Path, **options: Any) -> Self:
@@ -68,6 +68,12 @@ class TextTask(Task):
     @classmethod
     @abstractmethod
     def _build(cls, corpus: SpooledCorpus, config: Any, rules: SplittingRules | None) -> Self: ...
+
+    def words_of(self, text: Text | Mapping[str, Any]) -> Sequence[str]:
+        content = text_of(text)
+        return (
+            self.tokenizer.tokenize(content) if isinstance(content, str) else checked_words(content)
+        )
 
     def spooled(self, records: Corpus) -> SpooledCorpus:
         return spooled(records, self.tokenizer.splitting_rules)

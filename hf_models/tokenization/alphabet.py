@@ -1,4 +1,4 @@
-"""Spelling words as character ids."""
+"""The forms in which vocabularies hold words, and their spellings as character ids."""
 
 import unicodedata
 from collections import Counter
@@ -19,6 +19,11 @@ def fold(word: str) -> str:
         return word.lower()
     # Python lowers the Turkish dotted capital to an i and a second dot.
     return unicodedata.normalize("NFC", word).replace("İ", "i").lower()
+
+
+def normal_form(word: str, lowercase: bool) -> str:
+    """With accents composed. The lower case is `str.lower`'s, as spaCy's `token.lower_` is."""
+    return unicodedata.normalize("NFC", word.lower() if lowercase else word)
 
 
 def count_folded(forms: Mapping[str, int]) -> Counter[str]:

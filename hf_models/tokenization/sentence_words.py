@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ..kernels.ngram import END, START, UNKNOWN
+from .alphabet import normal_form
 from .splitting import SplittingRules
 from .whole_words import WholeWordTokenizer
-from .word_ngram import normal_form
 
 MARKS = ["<unk>", "<s>", "</s>"]
 """In a text, `<unk>` is the word that unknown words are read as. The other two are only text."""

@@ -29,7 +29,10 @@ class WholeWordTokenizer(PreTrainedTokenizer):
     ) -> None:
         if vocabulary is None:
             if vocab_file is None:
-                raise InputError("The model's folder has no vocabulary.json; copy it again, whole.")
+                raise InputError(
+                    "The model's folder has no vocabulary.json; "
+                    "save its tokenizer there too, or copy it again, whole."
+                )
             vocabulary = json.loads(Path(vocab_file).read_bytes())
         self.words: list[str] = vocabulary["words"]
         self.splitting_rules: SplittingRules | None = vocabulary["splitting_rules"]

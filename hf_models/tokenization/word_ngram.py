@@ -1,6 +1,5 @@
 """The tokenizer of word vectors: whole words, and character n-grams for those that it lacks."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, Self
@@ -8,16 +7,12 @@ from typing import Any, NamedTuple, Self
 import mmh3
 import numpy as np
 
+from .alphabet import normal_form
 from .splitting import SplittingRules
 from .whole_words import WholeWordTokenizer
 
 NO_WORD = "[NO WORD]"
 """Pads, and stands for unknown words. It has the last id, and no vector."""
-
-
-def normal_form(word: str, lowercase: bool) -> str:
-    """With accents composed. The lower case is `str.lower`'s, as spaCy's `token.lower_` is."""
-    return unicodedata.normalize("NFC", word.lower() if lowercase else word)
 
 
 class Ngrams(NamedTuple):

@@ -60,25 +60,24 @@ class TrainingSettings:
                 object.__setattr__(self, name, default)
 
     @classmethod
-    def for_task(cls, task_class: type[Task], chosen: Mapping[str, Any]) -> Self:
-        is_adamw = chosen.get("optimizer", cls.optimizer) == "adamw"
-        return cls(**{**(task_class.adamw_defaults if is_adamw else {}), **chosen})
+    def over(cls, suited: Mapping[str, Any], chosen: Mapping[str, Any]) -> Self:
+        """`suited` is for AdamW, unless it names an optimizer. Another takes its own rates."""
+        optimizer = chosen.get("optimizer", suited.get("optimizer", cls.optimizer))
+        if optimizer != suited.get("optimizer", "adamw"):
+            suited = {n: v for n, v in suited.items() if n not in _OPTIMIZER_DEFAULTS["adamw"]}
+        return cls(**{**suited, **{n: v for n, v in chosen.items() if v or n not in _AUTOMATIC}})
 
     @classmethod
     def for_corpus(
         cls, task: Task, records: Any, chosen: Mapping[str, Any], device: torch.device
     ) -> Self:
-        """As `for_task`, for a model whose best settings depend on what it was built from."""
         words = task.count_words(records)
         suited = dict(task.suited_settings(words, len(records)))
         if device.type != "cpu" and not suited.get("batch_words") and not chosen.get("batch_words"):
             usual = cls(**suited)
             suited["batch_words"] = _GPU_BATCHES * usual.schedule(words, words).batch_words
             suited["learning_rate"] = round(_GPU_RATE * usual.learning_rate, 6)
-        optimizer = suited.get("optimizer", cls.optimizer)
-        if chosen.get("optimizer", optimizer) != optimizer:
-            suited = {n: v for n, v in suited.items() if n not in _OPTIMIZER_DEFAULTS["adamw"]}
-        return cls(**{**suited, **{n: v for n, v in chosen.items() if v or n not in _AUTOMATIC}})
+        return cls.over(suited, chosen)
 
     @property
     def rate_falls(self) -> bool:

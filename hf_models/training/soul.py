@@ -17,7 +17,7 @@ _MOST_WEIGHT_DECAY = 4.0
 
 def soul_settings(chosen: Mapping[str, Any], words: int) -> TrainingSettings:
     epochs = chosen.get("epochs") or min(suited_epochs(words), MOST_EPOCHS)
-    settings = TrainingSettings.for_task(SoulTask, {**chosen, "epochs": epochs})
+    settings = TrainingSettings.over(SoulTask.adamw_defaults, {**chosen, "epochs": epochs})
     if "weight_decay" in chosen or settings.optimizer != "adamw":
         return settings
     steps_in_epoch = words / settings.schedule(words, words).batch_words

@@ -53,7 +53,7 @@ class VectorSettings:
         """Where no kernel can, the Trainer runs instead, and `learning_rate` is AdamW's."""
         rate = {"learning_rate": self.learning_rate} if self.learning_rate else {}
         sizes = {"epochs": self.epochs_for(words), "batch_words": min(words // 20 + 1, BATCH_WORDS)}
-        return TrainingSettings.for_task(type(task), {**sizes, **rate})
+        return TrainingSettings.over(task.adamw_defaults, {**sizes, **rate})
 
 
 def train_vectors(

@@ -3,6 +3,7 @@
 import gc
 import importlib.util
 import sys
+from typing import Any
 
 import typer
 
@@ -43,15 +44,24 @@ def main() -> None:
     # Importing the libraries makes a million lasting objects, and each full collection, as well
     # as the one at exit, would walk through them all.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    if sys.argv[1:2] == ["metrics"]:
-        _leave_models_out()
+    _defer_models()
     try:
         app(prog_name="nnlp")
     finally:
         gc.freeze()
 
 
-def _leave_models_out() -> None:
-    """Open `hf_models` without its `__init__`, whose registrations take seconds to import."""
-    if spec := importlib.util.find_spec("hf_models"):
-        sys.modules.setdefault(spec.name, importlib.util.module_from_spec(spec))
+def _defer_models() -> None:
+    """Run the `__init__` of `hf_models`, which takes seconds, only when a name of it is wanted."""
+    spec: Any = importlib.util.find_spec("hf_models")
+    package = importlib.util.module_from_spec(spec)
+
+    def public_name(name: str) -> Any:
+        if name.startswith("_") or importlib.util.find_spec(f"hf_models.{name}"):
+            raise AttributeError(name)  # Python then imports the submodule.
+        del vars(package)["__getattr__"]
+        spec.loader.exec_module(package)
+        return getattr(package, name)
+
+    vars(package)["__getattr__"] = public_name
+    sys.modules.setdefault(spec.name, package)

@@ -93,7 +93,7 @@ def export(
 
 
 def _export_translator(model: Path, output: Path, overwrite: bool) -> None:
-    from hf_models import InputError
+    from hf_models.errors import InputError
     from hf_models.models.translator.conversion import write_ctranslate2
 
     from .pipelines import load_pipeline, translator_with

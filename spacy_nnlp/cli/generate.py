@@ -52,8 +52,8 @@ def rescore(
     device: Device = "auto",
 ) -> None:
     """Add a language model's scores to n-best lists, and sort them again."""
-    from hf_models import InputError
     from hf_models.corpora.n_best import format_n_best, read_n_best
+    from hf_models.errors import InputError
 
     from .pipelines import load_language_model
 

@@ -1,6 +1,5 @@
 """`nnlp inspect`"""
 
-import json
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
@@ -23,8 +22,9 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Print a corpus's size, vocabulary, share of n-grams seen once, and tags."""
-    from hf_models import InputError
-    from hf_models.models.ngram.statistics import describe
+    from hf_models.corpora.json_output import to_json
+    from hf_models.errors import InputError
+    from hf_models.models.statistics import describe
 
     from ..text_corpus import spool
     from .pipelines import blank_language
@@ -39,33 +39,40 @@ def inspect(
     figures["tags"] = _count_tags(nlp, file)
     if plot:
         _draw_zipf(counts, file.name, plot)
-    print(json.dumps(figures, ensure_ascii=False) if as_json else _as_text(figures))
+    print(to_json(figures) if as_json else _as_text(figures))
 
 
 def _count_tags(nlp: Any, file: Path) -> dict[str, dict[str, int]]:
     """For each column that has tags, or for the types of entities, the commonest first."""
-    from hf_models import InputError, NerTask, TaggingTask
-    from hf_models.corpora import COLUMNS
+    from hf_models.corpora import COLUMNS, read_conllu, read_entities
     from hf_models.corpora.entity_records import entity_tags
     from hf_models.corpora.text import format_suffix
     from hf_models.entities import entities_of
+    from hf_models.errors import InputError
 
-    from ..components.entity_docs import doc_to_sentences as with_entities
     from ..components.tagged_docs import doc_to_sentences as with_tags
-    from ..corpus import is_labelled, read_records
+    from ..corpus import is_labelled, read_docs
+    from ..splitting import word_spans_of
 
-    suffix = format_suffix(file)
-    found: dict[str, Counter[str]] = {}
-    if suffix in (".conllu", ".spacy"):
-        sentences = read_records(TaggingTask, with_tags, nlp, [file])
-        found = {c: Counter(t for s in sentences for t in s.get(c) or () if t) for c in COLUMNS}
-    if suffix != ".conllu" and file.is_file() and is_labelled(file):
+    tagged: list[Any] = []
+    types: Counter[str] = Counter()
+    if format_suffix(file) == ".conllu":
+        tagged = read_conllu(file)
+    elif format_suffix(file) == ".spacy":
+        docs = read_docs(file, nlp)
+        tagged = [sentence for doc in docs for sentence in with_tags(doc)]
+        types.update(span.label_ for doc in docs for span in doc.ents)
+    elif file.is_file() and is_labelled(file):
         try:
-            sentences = read_records(NerTask, with_entities, nlp, [file])
+            sentences = read_entities(file, word_spans=word_spans_of(nlp))
+            types.update(entity.label for s in sentences for entity in entities_of(entity_tags(s)))
         except InputError as error:
             typer.echo(f"No entities are counted. {error}", err=True)
-            sentences = []
-        found["entities"] = Counter(e[2] for s in sentences for e in entities_of(entity_tags(s)))
+    found: dict[str, Counter[str]] = {
+        column: Counter(tag for s in tagged for tag in s.get(column) or () if tag)
+        for column in COLUMNS
+    }
+    found["entities"] = types
     return {
         name: dict(counts.most_common()) for name, counts in found.items() if set(counts) - {"_"}
     }

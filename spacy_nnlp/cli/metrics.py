@@ -45,8 +45,8 @@ def metrics(
     as_json: AsJson = False,
 ) -> None:
     """Score text against references: BLEU, chrF, ROUGE, METEOR and error rates."""
+    from hf_models.corpora.json_output import to_json
     from hf_models.corpora.segments import read_aligned
-    from hf_models.corpora.text import to_json
     from hf_models.errors import InputError
     from hf_models.metrics.comparison.report import report, report_scorers
     from hf_models.metrics.comparison.words import has_few_spaces

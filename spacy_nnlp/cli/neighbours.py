@@ -1,6 +1,5 @@
 """`nnlp neighbours` and `nnlp analogy`"""
 
-import json
 from typing import Annotated
 
 import typer
@@ -37,7 +36,9 @@ def analogy(
 
 def _print(answers: dict[str, list[tuple[str, float]]], as_json: bool) -> None:
     if as_json:
-        print(json.dumps({question: dict(found) for question, found in answers.items()}))
+        from hf_models.corpora.json_output import to_json
+
+        print(to_json({question: dict(found) for question, found in answers.items()}))
         return
     for question, found in answers.items():
         for word, cosine in found:

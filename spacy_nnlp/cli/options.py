@@ -8,7 +8,10 @@ import typer
 Device = Annotated[
     Literal["auto", "cpu", "cuda"], typer.Option(help="auto uses a GPU if torch sees one.")
 ]
-ModelFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A trained pipeline's folder.")]
+ModelFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A pipeline or a model.")]
+Component = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Use only this component, such as nnlp_lm.")
+]
 Output = Annotated[Path, typer.Option(metavar="DIR", help="Where to save the pipeline.")]
 Lang = Annotated[str, typer.Option(help="The spaCy language whose tokenizer splits raw text.")]
 Pretokenized = Annotated[
@@ -27,7 +30,7 @@ Translating = Annotated[
 
 
 def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
-    from hf_models import InputError
+    from hf_models.errors import InputError
 
     pairs = [assignment.partition("=") for assignment in assignments or []]
     for name, equals, _ in pairs:

@@ -8,7 +8,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from hf_models import InputError
+from hf_models.errors import InputError
 from hf_models.training.checkpoints import discard, last_checkpoint, writing
 
 

@@ -45,11 +45,11 @@ def train(
     ] = False,
 ) -> None:
     """Train a model, and save it as a spaCy pipeline."""
-    from transformers import set_seed
     from transformers.utils import logging
 
-    from hf_models import InputError, ranks
-    from hf_models.models.base import choose_device
+    from hf_models import ranks
+    from hf_models.devices import choose_device
+    from hf_models.errors import InputError
     from hf_models.settings import check_settings
 
     from .output_folder import OutputFolder, checkpoints_of, fingerprint_of
@@ -68,7 +68,6 @@ def train(
     nlp, pipe = blank_pipeline(kind, lang, pretokenized, model_settings)
     logging.disable_progress_bar()
     logging.set_verbosity_error()
-    set_seed(seed)
     recipe = recipe_class(nlp, pipe, training_settings, seed, device)
     with ranks.joined(recipe.place) if recipe.is_shared else nullcontext():
         corpora = recipe.build(*recipe.with_targets(files, dev, target or [], dev_target))
@@ -88,4 +87,5 @@ def train(
     if folder:
         recipe.describe([*files, *(target or [])], [dev, dev_target])
         folder.finish(nlp if nlp.pipeline else pipe)
-        say(f"Saved {output}")
+        inner = "".join(f"; transformers opens {output / name}" for name in nlp.pipe_names)
+        say(f"Saved {output}{inner}")

@@ -13,7 +13,7 @@ from ..shim import wrap_task
 
 
 class ChoicePipe(TaskPipe):
-    score_heading = "Accuracy"
+    factory_name = "choice"
 
     def __init__(self, nlp: Language, settings: dict[str, Any], device: str = "auto") -> None:
         super().__init__(nlp.vocab, wrap_task(ChoiceTask, settings), "choice", device=device)

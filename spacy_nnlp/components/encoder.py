@@ -1,7 +1,6 @@
 """The `nnlp_encoder` component."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +20,13 @@ from ..corpus import docs_in
 from ..parallel_corpus import read_pairs, reference_pairs
 from ..pipe import TaskPipe
 from ..text_corpus import sentences_of, spool, whole_corpus
+from .perplexity import perplexity_scores
 
 
 class EncoderPipe(TaskPipe, Tok2Vec):
     """Sets `doc.tensor`. It learns from the components that listen to it, or else pretrains."""
 
-    score_heading = "Perplexity"
+    factory_name = "nnlp_encoder"
     takes_precision = True
 
     def __init__(self, vocab: Vocab, model: Model[Any, Any], name: str, **cfg: Any) -> None:
@@ -96,5 +96,4 @@ class EncoderPipe(TaskPipe, Tok2Vec):
             return {"perplexity": None}
         return self.spacy_scores(self.task.evaluate(records))
 
-    def spacy_scores(self, scores: Mapping[str, float]) -> dict[str, float | None]:
-        return {"perplexity": scores["score"] if math.isfinite(scores["score"]) else None}
+    spacy_scores = staticmethod(perplexity_scores)

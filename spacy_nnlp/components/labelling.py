@@ -27,7 +27,6 @@ class Prediction(NamedTuple):
 class LabellingPipe(TaskPipe):
     alternatives_name: ClassVar[str]
     """The Doc extension that `n_best` fills."""
-    score_heading: ClassVar[str]
     takes_precision = True
 
     def __init__(self, vocab: Vocab, model: Model[Any, Any], name: str, **cfg: Any) -> None:

@@ -1,7 +1,6 @@
 """The `nnlp_lm` component."""
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from spacy.tokens import Doc, Token
@@ -11,6 +10,7 @@ from hf_models import NgramTask
 
 from ..text_corpus import sentences_of
 from .extensions import declare_extensions, extension_key
+from .perplexity import perplexity_scores
 from .text_pipe import TextPipe
 
 _OF_DOC = {"logprob": "logprob", "perplexity": "perplexity", "unknown": "unknown_words"}
@@ -21,7 +21,7 @@ declare_extensions((Token, "logprob"), *((Doc, name) for name in _OF_DOC.values(
 class LanguageModelPipe(TextPipe):
     """Sets `token._.logprob`, and a Doc's `logprob`, `perplexity` and `unknown_words`."""
 
-    score_heading = "Perplexity"
+    factory_name = "nnlp_lm"
     records = staticmethod(sentences_of)
 
     def update(self, examples: Iterable[Example], **options: Any) -> dict[str, float]:
@@ -50,6 +50,4 @@ class LanguageModelPipe(TextPipe):
         records = self.records_of(examples)
         return self.spacy_scores(self.task.evaluate(records)) if records else {"perplexity": None}
 
-    def spacy_scores(self, scores: Mapping[str, float]) -> dict[str, float | None]:
-        """spaCy cannot save an infinite score."""
-        return {"perplexity": scores["score"] if math.isfinite(scores["score"]) else None}
+    spacy_scores = staticmethod(perplexity_scores)

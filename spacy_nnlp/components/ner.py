@@ -22,8 +22,8 @@ _SCORE_NAMES = {"precision": "p", "recall": "r", "score": "f"}
 class EntityRecognizer(LabellingPipe):
     """Adds to `doc.ents`, around what is already there, and sets `span._.confidence`."""
 
+    factory_name = "nnlp_ner"
     alternatives_name = "entity_alternatives"
-    score_heading = "Entity F1"
     records = staticmethod(doc_to_sentences)
 
     @property

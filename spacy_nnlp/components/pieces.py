@@ -10,7 +10,9 @@ from spacy.tokens import Doc, Token
 from spacy.training import Example
 from spacy.util import minibatch
 
-from hf_models import InputError
+from hf_models.errors import InputError
+from hf_models.folders import component_folder
+from hf_models.ragged import Ragged
 from hf_models.settings import check_settings
 from hf_models.tokenization.subwords import SUBWORD_KINDS, Subwords, SubwordSettings
 from hf_models.tokenization.subwords.alignment import PieceAligner
@@ -28,6 +30,8 @@ class PiecesPipe(Pipe):
 
     On disk the component is a tokenizer's `save_pretrained` folder.
     """
+
+    factory_name = "nnlp_pieces"
 
     def __init__(self, name: str, kind: str, settings: dict[str, Any]) -> None:
         if kind not in SUBWORD_KINDS:
@@ -55,14 +59,19 @@ class PiecesPipe(Pipe):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in minibatch(stream, batch_size):
-            for doc, ids in zip(docs, self.subwords.encode(doc.text for doc in docs), strict=True):
-                starts, lengths = doc.to_array(["IDX", "LENGTH"]).T
-                groups = self._aligner.by_token(ids, (starts + lengths).tolist())
-                extensions = doc.user_data
-                extensions[extension_key("pieces")] = self.subwords.pieces(ids)
-                for start, pieces in zip(starts.tolist(), groups, strict=True):
-                    extensions[extension_key("pieces", start)] = pieces
+            ids = Ragged.of(self.subwords.encode(doc.text for doc in docs))
+            tables = [doc.to_array(["IDX", "LENGTH"]) for doc in docs]
+            ends = Ragged.of([table.sum(axis=1) for table in tables])
+            pieces = self.subwords.pieces(ids.values.tolist())
+            groups = (pieces[a:b] for a, b in self._aligner.ranges(ids, ends).tolist())
+            for doc, table, (first, stop) in zip(docs, tables, ids.ranges.tolist(), strict=True):
+                keys = (extension_key("pieces", start) for start in table[:, 0].tolist())
+                doc.user_data[extension_key("pieces")] = pieces[first:stop]
+                doc.user_data.update(zip(keys, groups, strict=False))
                 yield doc
+
+    def totals(self, doc: Doc) -> dict[str, Any]:
+        return {"pieces": doc._.pieces}
 
     def build(self, texts: Iterable[str]) -> None:
         self.subwords = SUBWORD_KINDS[self._kind].train(texts, **self._settings)
@@ -80,8 +89,9 @@ class PiecesPipe(Pipe):
         }
 
     def from_pretrained(self, name_or_path: str | Path, **options: Any) -> Self:
-        """Take the vocabulary in a `save_pretrained` folder or a Hub repository."""
-        self.subwords = Subwords.from_pretrained(name_or_path, **options)
+        """Take the vocabulary in a folder, as a `TaskPipe` takes its model."""
+        folder = component_folder(name_or_path, self.factory_name)
+        self.subwords = Subwords.from_pretrained(folder, **options)
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:

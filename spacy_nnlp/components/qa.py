@@ -2,21 +2,25 @@
 
 import uuid
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from operator import attrgetter
 from typing import Any
 from weakref import WeakValueDictionary
 
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from spacy.util import minibatch
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from hf_models import InputError
+from hf_models.errors import InputError
 
 from ..pipe import TaskPipe
 from .extensions import declare_extensions, extension_key
 
 QUESTIONS = extension_key("questions")
+_QUESTIONS_IN_BATCH = 512
 _ANSWERER = "nnlp.answerer"
 
 # A Doc crosses processes as plain values, so it holds only the name of its component.
@@ -40,7 +44,7 @@ if not Doc.has_extension("answer"):
 class QaPipe(TaskPipe):
     """Makes `doc._.answer(question)` give a Span, or None. Gold is in `doc._.questions`."""
 
-    score_heading = "F1"
+    factory_name = "nnlp_qa"
     takes_precision = True
 
     def __init__(self, vocab: Vocab, model: Model[Any, Any], name: str, **cfg: Any) -> None:
@@ -65,14 +69,19 @@ class QaPipe(TaskPipe):
 
     def answer(self, doc: Doc, questions: Iterable[str]) -> list[Span | None]:
         """Several at once. Each Span is widened to whole tokens, and has a `_.confidence`."""
-        text, spans = doc.text, []
-        for found in self.task.predict([{"question": q, "context": text} for q in questions]):
-            span: Any = None
-            if found["answer"]:
-                span = doc.char_span(found["start"], found["end"], alignment_mode="expand")
-                span._.confidence = found["score"]
-            spans.append(span)
-        return spans
+        return list(self.answers((doc, question) for question in questions))
+
+    def answers(self, pairs: Iterable[tuple[Doc, str]]) -> Iterator[Span | None]:
+        """The same for many Docs, as `nlp.pipe(..., as_tuples=True)` gives them with questions."""
+        for batch in minibatch(pairs, _QUESTIONS_IN_BATCH):
+            text_of = cache(attrgetter("text"))  # spaCy joins the tokens each time.
+            asked = [{"question": question, "context": text_of(doc)} for doc, question in batch]
+            for (doc, _), found in zip(batch, self.task.predict(asked), strict=True):
+                span: Any = None
+                if found["answer"]:
+                    span = doc.char_span(found["start"], found["end"], alignment_mode="expand")
+                    span._.confidence = found["score"]
+                yield span
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
         if not (records := self.records_of(examples)):

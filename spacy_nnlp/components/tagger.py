@@ -33,8 +33,8 @@ add_alternatives("tag_alternatives", "words")
 class Tagger(LabellingPipe):
     """Sets whichever of `pos_`, `tag_` and `morph` its corpus had, and `token._.confidence`."""
 
+    factory_name = "nnlp_tagger"
     alternatives_name = "tag_alternatives"
-    score_heading = "All tags"
     records = staticmethod(doc_to_sentences)
 
     @property

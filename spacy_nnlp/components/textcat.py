@@ -19,7 +19,7 @@ declare_extensions((Doc, "text_pair"))
 class TextcatPipe(TaskPipe):
     """Sets `doc.cats`. A pair's second text is `doc._.text_pair`."""
 
-    score_heading = "Accuracy"
+    factory_name = "nnlp_textcat"
     takes_precision = True
 
     @property
@@ -36,6 +36,9 @@ class TextcatPipe(TaskPipe):
     def set_annotations(self, docs: Iterable[Doc], scores: list[dict[str, float]]) -> None:
         for doc, chances in zip(docs, scores, strict=True):
             doc.cats.update(chances)
+
+    def totals(self, doc: Doc) -> dict[str, Any]:
+        return {"cats": doc.cats}
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
         labelled = [example for example in examples if example.reference.cats]

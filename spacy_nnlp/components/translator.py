@@ -47,6 +47,7 @@ if not Span.has_extension("translation"):
 class TranslatorPipe(TaskPipe):
     """Sets `doc._.translation` and, for sentences, `span._.translation`."""
 
+    factory_name = "nnlp_translator"
     records = staticmethod(reference_pairs)
 
     def __init__(

@@ -21,6 +21,9 @@ from .vector_transport import SetsVectors
 class VectorsPipe(TextPipe, SetsVectors):
     """Fills the Vocab's table for `token.vector`, and sets `doc.vector` and `span.vector`."""
 
+    factory_name = "nnlp_vectors"
+    calibrates_on_dev = False  # SIF is fitted to the training corpus.
+
     @staticmethod
     def records(doc: Doc) -> list[list[str]]:
         return [words] if (words := words_of(doc)) else []
@@ -58,6 +61,9 @@ class VectorsPipe(TextPipe, SetsVectors):
             install_table(doc.vocab, self.task)
         doc.vector, doc.vector_norm = vector, None  # type: ignore[assignment]
         doc.user_span_hooks["vector"] = self.span_vector
+
+    def totals(self, doc: Doc) -> dict[str, Any]:
+        return {"vector": doc.vector}
 
     def span_vector(self, span: Span) -> np.ndarray:
         vector: np.ndarray = self.task.predict([words_of(span)], self.cfg["pooling"])[0]

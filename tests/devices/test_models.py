@@ -7,7 +7,7 @@ import torch
 
 from hf_models import BertTask, ElmoTask
 from hf_models.layers.packed import set_precision
-from hf_models.models import KINDS
+from hf_models.models.kinds import KINDS
 from hf_models.models.labelling.passage import Passage
 from hf_models.settings import settings_of
 from hf_models.training import trainer

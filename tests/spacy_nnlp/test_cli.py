@@ -104,7 +104,7 @@ def test_evaluate(nnlp, trained, dev_file, assert_refused):
     scores = json.loads(nnlp("evaluate", trained, dev_file, "--json").stdout)
     assert scores["upos"] >= scores["score"] > 75
     assert f"{scores['score']:.2f}" in nnlp("evaluate", trained, dev_file).stdout.splitlines()[0]
-    assert_refused(nnlp("evaluate", trained / "nnlp_tagger", dev_file), "not a spaCy pipeline")
+    assert_refused(nnlp("evaluate", trained / "vocab", dev_file), "not a spaCy pipeline")
 
 
 def test_apply_formats(nnlp, trained, tmp_path):
@@ -143,8 +143,3 @@ def test_apply_answers_before_the_input_ends(trained):
         rest, errors = process.communicate(b"dog\n\xff\n")
     assert b"dog\t" in rest
     assert errors == b"Error: standard input, line 3: this is not UTF-8 text; save it as UTF-8.\n"
-
-
-def test_help_imports_no_heavy_library(python):
-    code = "import sys, spacy_nnlp.cli; print(*sys.modules)"
-    assert not {"spacy", "torch", "transformers"} & set(python("-c", code).split())

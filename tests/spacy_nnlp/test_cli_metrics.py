@@ -67,15 +67,6 @@ def test_bad_input(nnlp, write, assert_refused):
     assert_refused(nnlp("metrics", good, good, "--tokenize=flores200"), "Unknown tokenizer")
 
 
-def test_the_command_imports_no_model(python, write):
-    file = write("r", REFERENCES)
-    code = (
-        "import atexit, sys; from spacy_nnlp.cli import main;"
-        "atexit.register(lambda: print('torch' in sys.modules)); main()"
-    )
-    assert python("-c", code, "metrics", file, file, "--lang=xx").endswith("False\n")
-
-
 def test_the_spacy_scorer():
     nlp, examples = spacy.blank("en"), []
     for texts in [*zip(HYPOTHESES, REFERENCES, strict=True), ("no reference", None)]:

@@ -158,3 +158,10 @@ def test_refusals(kind, setting, message, nnlp, head_files, trained_elmo, assert
     assert_refused(
         nnlp("train", kind, head_files[kind], "--output", tmp_path / "a", option), message
     )
+
+
+def test_answers_in_bulk_equal_those_one_by_one(trained_qa):
+    nlp = spacy.load(trained_qa)
+    pairs = [("tea Anna milk", "Who?"), ("", "Who?"), ("Omar king", "Who naps?")]
+    found = nlp.get_pipe("nnlp_qa").answers(nlp.pipe(pairs, as_tuples=True))
+    assert list(map(str, found)) == [str(nlp(text)._.answer(question)) for text, question in pairs]

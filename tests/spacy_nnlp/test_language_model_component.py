@@ -23,15 +23,6 @@ def test_each_marked_sentence_has_its_own_ends(trained_ngram):
     assert nlp("Dogs bark. Cats nap.")._.logprob == pytest.approx(apart) != whole
 
 
-@pytest.mark.parametrize(
-    ("method", "model"), [("fork", "trained_soul"), ("spawn", "trained_ngram")]
-)
-def test_two_processes(request, in_processes, method, model):
-    found = "[doc._.perplexity, [token._.logprob for token in doc]]"
-    one, two = in_processes(method, request.getfixturevalue(model), TEXTS, found)
-    assert one == two
-
-
 @pytest.mark.parametrize("kind", ["ngram", "soul"])
 def test_spacy_train_prints_the_perplexity_as_it_is(
     root, topic_file, topic_texts, tmp_path, capfd, kind

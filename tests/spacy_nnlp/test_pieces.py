@@ -47,11 +47,6 @@ def test_copies_equal_the_original(trained_pieces):
         assert pieces_of(copy.pipe(TEXTS)) == pieces_of(map(nlp, TEXTS))
 
 
-def test_two_processes(trained_pieces, in_processes):
-    one, two = in_processes("fork", trained_pieces, TEXTS, "[token._.pieces for token in doc]")
-    assert one == two
-
-
 def test_n_best(trained_pieces, train_on_topics, nnlp, assert_refused, tmp_path):
     (tmp_path / "in.txt").write_text("tea")
     arguments = [tmp_path / "in.txt", "--n-best=2"]

@@ -78,8 +78,8 @@ def test_from_pretrained(trained, nlp):
     with pytest.raises(ValueError, match="has no model yet"):
         blank("We left.")
     with pytest.raises(ValueError, match="holds no nnlp_tagger model"):
-        component.from_pretrained(trained)
-    component.from_pretrained(trained / "nnlp_tagger")
+        component.from_pretrained(trained / "vocab")
+    component.from_pretrained(trained)
     assert tags(blank("We left.")) == tags(nlp("We left."))
     assert not component.task.model.scorer.allow_int16
 

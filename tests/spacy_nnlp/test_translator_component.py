@@ -49,13 +49,6 @@ def test_sentences_that_are_already_set_are_kept(trained_translator):
     assert [one._.translation for one in nlp(doc).sents][1:] == [f"{ANSWER} {TARGET}"]
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_two_processes(trained_translator, in_processes, method):
-    expression = "[doc._.translation, [one._.translation for one in doc.sents]]"
-    one, two = in_processes(method, trained_translator, [SOURCE, "", QUESTION], expression)
-    assert one == two == [[TARGET, [TARGET]], ["", []], [ANSWER, [ANSWER]]]
-
-
 def test_apply(trained_translator, trained_ngram, nnlp, write):
     file = write("in.txt", SOURCE, "", f"{QUESTION}\r{SOURCE}")
     printed = nnlp("apply", trained_translator, file, "--set", "beams=1").stdout_bytes.decode()

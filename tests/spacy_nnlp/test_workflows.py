@@ -17,7 +17,7 @@ from spacy.cli.train import train
 from spacy.tokens import DocBin
 
 from hf_models import read_parallel
-from hf_models.models import KINDS
+from hf_models.models.kinds import KINDS
 from hf_models.training.schedule import STEPS
 from hf_models.training.soul import MOST_EPOCHS
 from hf_models.training.vectors import BATCH_WORDS

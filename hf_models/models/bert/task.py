@@ -15,6 +15,7 @@ from ...settings import check_settings
 from ..encoders.guessing import GuessingSettings, GuessingTask
 from ..encoders.task import refuse_settings
 from ..hub.checkpoints import folder_of, open_config
+from ..spool import text_of
 from .features import SentenceRuns
 
 
@@ -35,7 +36,7 @@ class BertTask(GuessingTask):
 
     @staticmethod
     def count_words(records: Sequence[str]) -> int:
-        return sum(map(count_words, records))
+        return sum(count_words(text_of(record)) for record in records)
 
     @classmethod
     def build(cls, records: Iterable[str], splitting_rules: Any = None, **settings: Any) -> Self:
@@ -46,7 +47,7 @@ class BertTask(GuessingTask):
             if open_config(folder_of(chosen.encoder)).model_type == "xlm":
                 raise InputError(f"{chosen.encoder} is an XLM model; use `nnlp train xlm`.")
             return cls.on_encoder(given, **cls.marks(chosen))
-        tokenizer = cls.learn_tokenizer(records, chosen)
+        tokenizer = cls.learn_tokenizer(map(text_of, records), chosen)
         config: Any = BertConfig(
             vocab_size=len(tokenizer),
             hidden_size=chosen.hidden_size,
@@ -64,7 +65,9 @@ class BertTask(GuessingTask):
         return cls.from_scratch(model, tokenizer)
 
     def training_set(self, records: Sequence[str]) -> SentenceRuns:
-        return SentenceRuns(self, records, self.model.config.model_type == "bert")
+        return SentenceRuns(
+            self, list(map(text_of, records)), self.model.config.model_type == "bert"
+        )
 
 
 @torch.no_grad()

@@ -23,6 +23,7 @@ class ChoiceTask(HubTask):
     """Its records are dicts with `prompt`, `choices`, and the right one's place as `label`."""
 
     auto_class = AutoModelForMultipleChoice
+    score_name = "Accuracy"
     has_own_pipeline = True
     heads = ("ForMultipleChoice",)
 
@@ -53,18 +54,17 @@ class ChoiceTask(HubTask):
             choices = self._windows(record)
             for i in range(max(map(len, choices))):
                 rows = [windows[i % len(windows)] for windows in choices]
-                features.append({"rows": rows, "labels": record["label"]})
+                columns = {name: [row[name] for row in rows] for name in rows[0]}
+                features.append({**columns, "labels": record["label"]})
         return features
 
-    @property
-    def collator(self) -> Any:
-        return self._collate
-
-    def _collate(self, features: Sequence[Any]) -> BatchEncoding:
+    def collate(self, features: Sequence[Any]) -> BatchEncoding:
         """[questions, choices, tokens]. The mask is all zeros for a choice that is not there."""
-        counts = torch.tensor([len(feature["rows"]) for feature in features])
+        counts = torch.tensor([len(feature["input_ids"]) for feature in features])
         is_choice = torch.arange(int(counts.max())) < counts[:, None]
-        rows = padded([row for f in features for row in f["rows"]], self.model.config.pad_token_id)
+        names = [name for name in features[0] if name != "labels"]
+        listed = [{n: f[n][i] for n in names} for f in features for i in range(len(f["input_ids"]))]
+        rows = padded(listed, self.model.config.pad_token_id)
         batch = {
             name: table.new_zeros(*is_choice.shape, table.shape[1]).index_put((is_choice,), table)
             for name, table in rows.items()

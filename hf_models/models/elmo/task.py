@@ -9,9 +9,8 @@ import numpy as np
 
 from ...errors import InputError
 from ...settings import check_settings
-from ...tokenization import WordCharTokenizer
 from ...tokenization.splitting import PUNCTUATION_RULES
-from ...tokenization.word_char import UNKNOWN_ID
+from ...tokenization.word_char import UNKNOWN_ID, WordCharTokenizer
 from ..encoders.masking import even_parts
 from ..encoders.word_model import WordModelTask, plant_by_frequency
 from ..labelling.network import learn_words, start_model

@@ -30,7 +30,7 @@ class EncoderTask(Task):
     """Its `from_pretrained` opens any encoder, as the task that suits it."""
 
     config_class: ClassVar[Any] = EncoderSettings
-    lower_is_better = True
+    score_name, lower_is_better = "Perplexity", True
 
     @classmethod
     def from_pretrained(cls, name_or_path: str | Path, **options: Any) -> Self:

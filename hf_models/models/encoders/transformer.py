@@ -44,8 +44,9 @@ class TransformerTask(EncoderTask, HubTask):
         ]
         return pooled(self.piece_states(texts), np.vstack([np.empty((0, 2), int), *ranges]))
 
-    def piece_states(self, texts: Ragged) -> Tensor:
-        return piece_states(self._last_layer, texts, self.reader.single, self.model)
+    def piece_states(self, texts: Ragged, keeps_frame: bool = False) -> Tensor:
+        frame = self.reader.single
+        return piece_states(self._last_layer, texts, frame, self.model, keeps_frame=keeps_frame)
 
     def _last_layer(self, inputs: Inputs) -> Tensor:
         states: Tensor = self.model.base_model(**inputs).last_hidden_state

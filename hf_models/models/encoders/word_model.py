@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 from torch import Tensor
+from transformers import BatchEncoding
 from transformers.utils.generic import ModelOutput
 
 from ... import metrics
@@ -14,14 +15,13 @@ from ...errors import InputError
 from ...labels import IGNORED_LABEL
 from ...layers.tree import frequency_parents, node_counts
 from ...layers.tree_softmax import TreeSoftmax
-from ...tokenization import WordCharTokenizer
 from ...tokenization.windows import overlapping
+from ...tokenization.word_char import WordCharTokenizer
 from ..hub.tuning import tune
 from ..labelling.inputs import Words, word_mask
 from ..labelling.network import SpellingModel
 from ..labelling.passage import Passage
 from ..labelling.prediction import WINDOW, whole_batches
-from ..labelling.task import TaggerCollator
 from ..threads import predict_in_threads
 from .task import EncoderTask, refuse_settings
 
@@ -130,9 +130,9 @@ class WordModelTask(EncoderTask):
     def width(self) -> int:
         return self.model.size
 
-    @property
-    def collator(self) -> TaggerCollator:
-        return TaggerCollator(self.tokenizer)
+    def collate(self, features: Sequence[Any]) -> BatchEncoding:
+        batch: BatchEncoding = self.tokenizer.pad(features, return_tensors="pt")
+        return batch
 
     def word_states(self, passages: Sequence[Passage]) -> Tensor:
         windows = []

@@ -7,6 +7,7 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from ...errors import InputError
+from ...folders import component_folder
 from ...remote import AUTO_MAP
 from ...versions import check_format_version
 from ..base import VersionedConfig
@@ -17,10 +18,7 @@ _LONGEST_WINDOW = 512
 
 
 def folder_of(name: str | Path) -> str:
-    """A pipeline's folder stands for that of its encoder."""
-    path = Path(name).expanduser()
-    inner = path / "nnlp_encoder"
-    return str(inner if inner.is_dir() else path if path.is_dir() else name)
+    return component_folder(name, "nnlp_encoder")
 
 
 def open_config(name: str | Path, **options: Any) -> Any:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from transformers import BatchEncoding
 
 from ...labels import IGNORED_LABEL
 from ...layers.packed import is_rounded
 from ...layers.rounding import rounded_products
-from ..shards import can_share_out, outputs_in_threads
+from ..shards import can_share_out, outputs_in_threads, trained_parameters
 from ..threads import map_in_threads, usable_threads
 
 Inputs = Mapping[str, Tensor]
@@ -55,7 +55,7 @@ def in_groups(compute: Callable[[Inputs], Tensor], batch: Inputs, model: Any) ->
     The batch is padded on the right. Gradients reach the model's parameters.
     """
     lengths = batch["attention_mask"].sum(dim=1).numpy(force=True)
-    device, learns = model.device, torch.is_grad_enabled() and _has_trained(model)
+    device, learns = model.device, torch.is_grad_enabled() and bool(trained_parameters(model))
     rounds = learns and device.type != "cpu" and is_rounded(model)
     threads = usable_threads() if can_share_out(model) else 1
     shards = [like_lengths(rows, lengths, _limits(model)) for rows in _split(lengths, threads)]
@@ -104,7 +104,3 @@ def _split(lengths: np.ndarray, count: int) -> list[np.ndarray]:
     middles = lengths[order].cumsum() - lengths[order] / 2
     cuts = middles.searchsorted(lengths.sum() * np.arange(1, count) / count)
     return [rows for rows in np.split(order, cuts) if len(rows)]
-
-
-def _has_trained(model: nn.Module) -> bool:
-    return any(parameter.requires_grad for parameter in model.parameters())

@@ -15,11 +15,17 @@ from .groups import Inputs, in_groups, padded
 
 
 def piece_states(
-    compute: Callable[[Inputs], Tensor], texts: Ragged, frame: Frame, model: Any, owner: Any = None
+    compute: Callable[[Inputs], Tensor],
+    texts: Ragged,
+    frame: Frame,
+    model: Any,
+    owner: Any = None,
+    keeps_frame: bool = False,
 ) -> Tensor:
     """[pieces, width], from `compute`'s [rows, tokens, width].
 
-    Gradients reach the parameters of `owner`, which is the model unless it is given.
+    Gradients reach the parameters of `owner`, which is the model unless it is given. With
+    `keeps_frame`, the special tokens around each text have rows too.
     """
     room = longest_input(model) - special_tokens(frame)
     rows, kept = [], []
@@ -28,7 +34,10 @@ def piece_states(
         for window in overlapping(len(ids), room):
             row = framed(frame, ids[window.read])
             rows.append({"input_ids": row.ids})
-            kept.append(window.kept(row.starts[0]))
+            own = window.kept(row.starts[0])
+            first = 0 if keeps_frame and not window.start else own.start
+            stop = len(row.ids) if keeps_frame and window.end == len(ids) else own.stop
+            kept.append(slice(first, stop))
     outputs = in_groups(compute, padded(rows, model.config.pad_token_id), owner or model)
     return torch.cat([output[part] for output, part in zip(outputs, kept, strict=True)])
 

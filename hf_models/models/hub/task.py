@@ -1,14 +1,14 @@
 """What the tasks share whose model is one of transformers' own."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from torch import Tensor
+from transformers import BatchEncoding
 
 from ...errors import InputError
 from ...layers.adapted import pack_linear_layers
@@ -84,9 +84,8 @@ class HubTask(Task):
         tune(model.base_model, tuning)
         return cls(model, tokenizer)
 
-    @property
-    def collator(self) -> Any:
-        return partial(padded, padding_id=self.model.config.pad_token_id)
+    def collate(self, features: Sequence[Any]) -> BatchEncoding:
+        return padded(features, self.model.config.pad_token_id)
 
     def row(self, *texts: np.ndarray) -> tuple[dict[str, Any], list[int]]:
         """The model's inputs for the pieces of one text or two, and where each text starts."""

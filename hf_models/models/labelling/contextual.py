@@ -10,8 +10,8 @@ from transformers import AutoConfig, AutoModel
 
 from ...layers.adapted import pack_linear_layers
 from ...ragged import Ragged
-from ...tokenization import WordCharTokenizer
 from ...tokenization.pieces import PieceReader
+from ...tokenization.word_char import WordCharTokenizer
 from ..hub.checkpoints import folder_of, open_checkpoint, open_config
 from ..hub.groups import Inputs
 from ..hub.states import piece_states, pooled

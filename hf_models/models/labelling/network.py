@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from ...errors import InputError
 from ...layers.dropout import dropout
 from ...layers.packed import set_precision
-from ...tokenization import WordCharTokenizer
 from ...tokenization.alphabet import count_folded
 from ...tokenization.splitting import SplittingRules
+from ...tokenization.word_char import WordCharTokenizer
 from ..cards import public_name
 from ..hub.tuning import is_large
 from ..loading import OwnModel

@@ -7,8 +7,9 @@ import torch
 
 from ...corpora.vector_files import WordVectors, read_vectors
 from ...errors import InputError
-from ...tokenization import WordCharTokenizer
+from ...folders import component_folder
 from ...tokenization.alphabet import fold
+from ...tokenization.word_char import WordCharTokenizer
 from ..word2vec import Word2VecTask
 from .configuration import WordTableConfig
 
@@ -39,10 +40,9 @@ def take_vectors(config: WordTableConfig, tokenizer: WordCharTokenizer) -> torch
 
 def _open_vectors(path: str) -> WordVectors:
     """From a file of vectors, a pipeline that has `nnlp_vectors`, or that component's folder."""
-    source = Path(path).expanduser()
+    source = Path(component_folder(path, "nnlp_vectors")).expanduser()
     if not source.is_dir():
         return read_vectors(source)
-    for folder in (source / "nnlp_vectors", source):
-        if (folder / "config.json").is_file():
-            return Word2VecTask.from_pretrained(folder).table()
+    if (source / "config.json").is_file():
+        return Word2VecTask.from_pretrained(source).table()
     raise InputError(f"{path} holds no word vectors; name what `nnlp train word2vec` made.")

@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -13,10 +12,11 @@ import torch
 from torch import Tensor
 from transformers import BatchEncoding
 
+from ...corpora import COLUMNS
 from ...errors import InputError
 from ...settings import check_n_best, check_settings
-from ...tokenization import WordCharTokenizer
 from ...tokenization.splitting import PUNCTUATION_RULES, SplittingRules
+from ...tokenization.word_char import WordCharTokenizer
 from ..base import Task
 from ..hub.tuning import fine_tuning_settings
 from ..threads import predict_in_threads
@@ -34,16 +34,6 @@ Annotations = list[dict[str, Any]]
 # It has read long texts already, and is misled by sentences that do not belong together.
 _WITH_LARGE_ENCODER = {"join_rate": 0.3}
 _RATE_WITH_LARGE_ENCODER = 0.002
-
-
-@dataclass
-class TaggerCollator:
-    """Pads the features that a task's `encode` gives."""
-
-    tokenizer: WordCharTokenizer
-
-    def __call__(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
-        return self.tokenizer.pad(features, return_tensors="pt")
 
 
 class LabellingTask(Task):
@@ -68,7 +58,7 @@ class LabellingTask(Task):
         **settings: Any,
     ) -> Self:
         (chosen,) = check_settings(settings, cls.config_class)
-        sentences = list(records)
+        sentences = list(map(checked_sentence, records))
         config: Any = cls.config_class(**chosen)
         is_linear = config.network == "linear"
         if is_linear and (config.vectors or config.encoder):
@@ -120,12 +110,11 @@ class LabellingTask(Task):
 
     def encode(self, sentence: Any) -> Features:
         """One sentence's inputs and labels. It also serves as a function for `Dataset.map`."""
-        labels = np.array(self.model.tagset.labels(sentence), np.int32)
+        labels = np.array(self.model.tagset.labels(checked_sentence(sentence)), np.int32)
         return {**self.tokenizer.features(sentence["words"]), "labels": labels}
 
-    @property
-    def collator(self) -> TaggerCollator:
-        return TaggerCollator(self.tokenizer)
+    def collate(self, features: Sequence[Any]) -> BatchEncoding:
+        return self.tokenizer.pad(features, return_tensors="pt")
 
     def emissions(self, sequences: Sequence[Sequence[str]]) -> tuple[Tensor, np.ndarray]:
         """The scores and lengths of whole sequences."""
@@ -219,3 +208,18 @@ class LabellingTask(Task):
     @abstractmethod
     def _score_paths(self, paths: Sequence[Any], records: Sequence[Any]) -> dict[str, Any]:
         """Scores for each record's tag ids."""
+
+
+def checked_sentence(sentence: Any) -> Any:
+    words = sentence.get("words") if isinstance(sentence, Mapping) else None
+    if words is None or isinstance(words, str) or not all(isinstance(w, str) for w in words):
+        raise InputError(
+            f'A sentence is a dict with a list of strings as "words", not {sentence!r:.60}; '
+            "rename the column, and leave out batched=True."
+        )
+    for column in (*COLUMNS, "ner"):
+        if any(isinstance(tag, int) for tag in sentence.get(column) or ()):
+            raise InputError(
+                f"The {column} tags are numbers; give their names, such as B-PER or NOUN."
+            )
+    return sentence

@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import torch
-from transformers import BatchEncoding
 
-from ...kernels.ngram import START
+from ...kernels.ngram import END, START
 from ...kernels.windows import END_OF_TEXT
 from ...labels import IGNORED_LABEL
 from ...tokenization.sentence_words import SentenceTokenizer, Stream
@@ -43,7 +41,9 @@ class Stretches(Sequence[dict[str, np.ndarray]]):
         return {"input_ids": ids, "labels": labels}
 
 
-def stack_features(features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
-    """The collator."""
-    columns = {name: np.array([one[name] for one in features], np.int64) for name in features[0]}
-    return BatchEncoding({name: torch.from_numpy(column) for name, column in columns.items()})
+def whole_sentence(feature: Mapping[str, Any]) -> Mapping[str, Any]:
+    if "labels" in feature:
+        return feature
+    ids = np.asarray(feature["input_ids"])
+    ids = ids if ids[-1] == END else np.append(ids, END)
+    return {"input_ids": ids, "labels": np.where(ids == START, IGNORED_LABEL, ids)}

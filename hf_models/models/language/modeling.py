@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from transformers import GenerationMixin
 from transformers.modeling_outputs import CausalLMOutput
 
-from ...kernels.ngram import START
+from ...kernels.ngram import END, START
 from ...labels import IGNORED_LABEL
 from ..loading import OwnModel
 from .configuration import LanguageModelConfig
@@ -59,6 +59,10 @@ class LanguageModel(OwnModel, GenerationMixin):
         """
         if attention_mask is not None:
             input_ids = input_ids.masked_fill(attention_mask == 0, START)
+            if self.training and labels is not None and _lack_ends(input_ids):
+                # As transformers' own collator gives them. The model would never learn to stop.
+                input_ids = nn.functional.pad(input_ids, (0, 1), value=END)
+                labels = nn.functional.pad(labels, (0, 1), value=END)
         rows = nn.functional.pad(input_ids.long(), (1, 0), value=START)
         stream = rows.flatten()
         places = torch.arange(len(stream), device=stream.device).view_as(rows)[:, 1:]
@@ -71,3 +75,10 @@ class LanguageModel(OwnModel, GenerationMixin):
         items = is_scored.sum() if num_items_in_batch is None else num_items_in_batch
         mean: Any = loss / torch.as_tensor(items).clamp(min=1)
         return CausalLMOutput(loss=mean)
+
+
+def _lack_ends(rows: Tensor) -> bool:
+    """Whether each row is a sentence from its start, padded on the left, with no end."""
+    is_start = rows == START
+    are_sentences = is_start[:, 0].all() & (is_start[:, :-1] >= is_start[:, 1:]).all()
+    return bool(are_sentences & (rows != END).all())

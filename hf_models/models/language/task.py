@@ -2,13 +2,13 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
-from transformers import LogitsProcessorList
+from transformers import BatchEncoding, LogitsProcessorList
 
 from ... import metrics
 from ...errors import InputError
@@ -19,7 +19,7 @@ from ...tokenization.splitting import SplittingRules
 from ..spool import SpooledCorpus, Text, checked_words
 from ..text_task import Corpus, TextTask
 from .configuration import LanguageModelConfig
-from .features import Stretches, stack_features, stream_of
+from .features import Stretches, stream_of, whole_sentence
 from .modeling import LanguageModel
 
 Sentences = Sequence[Sequence[str]]
@@ -40,7 +40,7 @@ class LanguageModelTask(TextTask):
 
     config_class: ClassVar[type[LanguageModelConfig]] = LanguageModelConfig
     tokenizer_class = SentenceTokenizer
-    lower_is_better = True
+    score_name, lower_is_better = "Perplexity", True
     model: LanguageModel
     tokenizer: SentenceTokenizer
 
@@ -62,9 +62,13 @@ class LanguageModelTask(TextTask):
         ids = stream_of(self.spooled(records).check_not_empty(), self.tokenizer).ids
         return Stretches(ids, self.model.config.order - 1)
 
-    @property
-    def collator(self) -> Any:
-        return stack_features
+    def encode(self, text: Text | Mapping[str, Any]) -> dict[str, np.ndarray]:
+        """One sentence's inputs. It also serves as a function for `Dataset.map`."""
+        return {"input_ids": self.tokenizer.stream([self.words_of(text)]).ids}
+
+    def collate(self, features: Sequence[Any]) -> BatchEncoding:
+        """A feature with no labels, such as the tokenizer gives, is scored whole."""
+        return self.tokenizer.pad(list(map(whole_sentence, features)), return_tensors="pt")
 
     def predict(self, inputs: Sentences) -> Events:
         return self._predict_stream(self.tokenizer.stream(inputs))

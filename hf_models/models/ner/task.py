@@ -37,6 +37,7 @@ class NerTask(LabellingTask):
     config_class = NerConfig
     model_class = NerForTokenClassification
     adamw_defaults = MappingProxyType({"weight_decay": 0.3})
+    score_name = "Entity F1"
     annotation_name = "entities"
     model: NerForTokenClassification
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
+
+from annotated_types import Le
 
 from ...corpora.arpa import read_arpa, write_arpa
 from ...layers.ngram_table import Level
@@ -14,6 +16,11 @@ from ..language.task import LanguageModelTask
 from ..spool import SpooledCorpus
 from .estimation import estimate
 from .modeling import NgramConfig, NgramForCausalLM
+
+
+class CountingSettings:
+    epochs: Annotated[int, Le(0)] = 0
+    """There are none. A workflow that trains either kind of language model passes zero."""
 
 
 class NgramTask(LanguageModelTask):

@@ -40,6 +40,7 @@ class QaTask(HubTask):
     """Its records are dicts with `question`, `context`, `answers` and the first one's `start`."""
 
     auto_class = AutoModelForQuestionAnswering
+    score_name = "F1"
     has_own_pipeline = True
     heads = "ForQuestionAnswering", "ForQuestionAnsweringSimple"
 

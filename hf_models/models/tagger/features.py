@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...corpora.tagged import COLUMNS, CONTENT_UPOS, Contraction, TaggedSentence
-from ...tokenization import WordCharTokenizer
+from ...tokenization.word_char import WordCharTokenizer
 from ..labelling.task import Features
 
 

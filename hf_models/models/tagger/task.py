@@ -32,6 +32,7 @@ class Tagging(NamedTuple):
 class TaggingTask(LabellingTask):
     config_class = TaggerConfig
     model_class = TaggerForTokenClassification
+    score_name = "All tags"
     annotation_name = "words"
     model: TaggerForTokenClassification
 

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -44,6 +45,7 @@ class TextcatTask(Task):
     config_class: ClassVar[Any] = TextcatConfig
     model_class = TextcatForSequenceClassification
     tokenizer_class = TextPairTokenizer
+    score_name = "Accuracy"
 
     @classmethod
     def from_pretrained(cls, name_or_path: str | Path, **options: Any) -> Any:
@@ -82,7 +84,7 @@ class TextcatTask(Task):
         model = start_model(TextcatForSequenceClassification, config, tokenizer, forms)
         return SpellingTextcatTask(model, tokenizer)
 
-    @property
+    @cached_property
     def classes(self) -> Classes:
         return Classes(self.model.config)
 
@@ -104,15 +106,16 @@ class TextcatTask(Task):
         return [{**row, "labels": target(r["label"])} for r in records for row in self._rows_of(r)]
 
     def predict(self, inputs: Sequence[str | LabelledText]) -> list[dict[str, float]]:
-        """Each class's probability. A long text's logits are the mean of its windows'."""
-        classes, found = self.classes, []
-        for chunk in in_chunks(inputs):
-            texts = [self._rows_of({"text": one} if isinstance(one, str) else one) for one in chunk]
-            with predicting(self.model):
-                logits = self.logits([row for rows in texts for row in rows]).float().cpu()
-            means = torch.stack([part.mean(dim=0) for part in logits.split(list(map(len, texts)))])
-            found += classes.chances(means)
-        return found
+        """Each class's probability."""
+        chunks = map(self.mean_logits, in_chunks(inputs))
+        return [chances for logits in chunks for chances in self.classes.chances(logits)]
+
+    def mean_logits(self, inputs: Sequence[str | LabelledText]) -> Tensor:
+        """[inputs, classes]. A long text's are the mean of its windows'."""
+        texts = [self._rows_of({"text": one} if isinstance(one, str) else one) for one in inputs]
+        with predicting(self.model):
+            logits = self.logits([row for rows in texts for row in rows]).float().cpu()
+        return torch.segment_reduce(logits, "mean", lengths=torch.tensor(list(map(len, texts))))
 
     def can_score(self, records: Sequence[LabelledText]) -> bool:
         classes = self.classes
@@ -144,11 +147,7 @@ class SpellingTextcatTask(TextcatTask):
             for some in paired(list(map(len, sides)), WINDOW)
         ]
 
-    @property
-    def collator(self) -> Any:
-        return self._collate
-
-    def _collate(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
+    def collate(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
         inputs = [{name: row[name] for name in row if name != "labels"} for row in features]
         batch: BatchEncoding = self.tokenizer.pad(inputs, return_tensors="pt")
         if "labels" in features[0]:
@@ -157,7 +156,7 @@ class SpellingTextcatTask(TextcatTask):
 
     def logits(self, rows: list[Row]) -> Tensor:
         def run(some: list[Row]) -> Tensor:
-            logits: Tensor = self.model(**self._collate(some).to(self.model.device)).logits
+            logits: Tensor = self.model(**self.collate(some).to(self.model.device)).logits
             return logits
 
         batches = whole_batches(rows, lambda row: len(row["input_ids"]))

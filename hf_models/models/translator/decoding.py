@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from annotated_types import Ge, Le
 
 from ...errors import InputError
+from ...folders import component_folder
 from ...settings import Weight, check_settings
 from ..language.task import LanguageModelTask
 from .modeling import BEAMS
@@ -36,8 +37,7 @@ class Decoding:
     def rescorer(self) -> LanguageModelTask | None:
         if self.language_model is None or isinstance(self.language_model, LanguageModelTask):
             return self.language_model
-        folder = Path(str(self.language_model))
-        folder = folder / "nnlp_lm" if (folder / "nnlp_lm").is_dir() else folder
+        folder = Path(component_folder(self.language_model, "nnlp_lm"))
         if not (folder / "config.json").is_file():
             raise InputError(f"{folder} has no language model; make one with `nnlp train ngram`.")
         return _open(folder.resolve(), (folder / "config.json").stat().st_mtime_ns)

@@ -1,13 +1,13 @@
 """From pairs of texts to batches."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
 from transformers import BatchEncoding
 
+from ...errors import InputError
 from ...labels import IGNORED_LABEL
 from ...ragged import Ragged
 from ...tokenization.subwords import Subwords
@@ -27,28 +27,31 @@ class PairFeatures(Sequence[dict[str, np.ndarray]]):
         return {"input_ids": self.sources[index], "labels": self.targets[index]}
 
 
-@dataclass
-class TranslationCollator:
-    """Pads `input_ids` and `labels`. A share of the sources are cut afresh, from torch's seed."""
-
-    padding: int
-    subwords: Subwords | None = None
-    resampled_share: float = 0
-
-    def __call__(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
-        sources, targets = (
-            [np.asarray(feature[name], np.int32) for feature in features]
-            for name in ("input_ids", "labels")
+def checked_pair(pair: Any) -> Any:
+    fields = pair if isinstance(pair, Mapping) else {}
+    if not all(isinstance(fields.get(side), str) for side in ("source", "target")):
+        raise InputError(
+            f'A pair is a dict with a "source" and a "target" string, not {pair!r:.60}; '
+            "rename the columns, and leave out batched=True."
         )
-        if self.subwords and self.resampled_share:
-            is_drawn = (torch.rand(len(sources)) < self.resampled_share).tolist()
-            choices = zip(
-                sources, self.subwords.resample(Ragged.of(sources)), is_drawn, strict=True
-            )
-            sources = [sampled if drawn else plain for plain, sampled, drawn in choices]
-        input_ids, mask = _padded(sources, self.padding)
-        labels, _ = _padded(targets, IGNORED_LABEL)
-        return BatchEncoding({"input_ids": input_ids, "attention_mask": mask, "labels": labels})
+    return pair
+
+
+def collate_pairs(
+    features: Sequence[Mapping[str, Any]], padding: int, subwords: Subwords | None, share: float
+) -> BatchEncoding:
+    """A `share` of the sources are cut afresh, from torch's seed."""
+    sources, targets = (
+        [np.asarray(feature[name], np.int32) for feature in features]
+        for name in ("input_ids", "labels")
+    )
+    if subwords and share:
+        is_drawn = (torch.rand(len(sources)) < share).tolist()
+        choices = zip(sources, subwords.resample(Ragged.of(sources)), is_drawn, strict=True)
+        sources = [sampled if drawn else plain for plain, sampled, drawn in choices]
+    input_ids, mask = _padded(sources, padding)
+    labels, _ = _padded(targets, IGNORED_LABEL)
+    return BatchEncoding({"input_ids": input_ids, "attention_mask": mask, "labels": labels})
 
 
 def _padded(rows: list[np.ndarray], padding: int) -> tuple[torch.Tensor, torch.Tensor]:

@@ -10,7 +10,13 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, TokenizersBackend
+from transformers import (
+    AutoConfig,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    BatchEncoding,
+    TokenizersBackend,
+)
 
 from ...corpora.parallel import Pair, read_parallel
 from ...corpora.text import WordSpans
@@ -27,7 +33,7 @@ from .configuration import TranslatorConfig, suited_dropout
 from .decoding import Decoding
 from .documents import Part, describe, translate_parts
 from .engines import CTranslate2Engine, GenerateEngine, is_convertible, most_positions
-from .features import PairFeatures, TranslationCollator
+from .features import PairFeatures, checked_pair, collate_pairs
 from .modeling import TranslatorForSeq2SeqLM
 from .ranking import rank_translations
 from .scoring import score_translations
@@ -46,6 +52,7 @@ class TranslationTask(Task):
     config_class = TranslatorConfig
     model_class = TranslatorForSeq2SeqLM
     tokenizer_class = TokenizersBackend
+    score_name = "BLEU"
     adamw_defaults = {"learning_rate": 0.003, "warmup": 0.1, "weight_decay": 0.1}  # noqa: RUF012
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
@@ -96,7 +103,7 @@ class TranslationTask(Task):
     def build(cls, records: Iterable[Pair], splitting_rules: Any = None, **settings: Any) -> Self:
         """Subwords need no `splitting_rules`."""
         config = TranslatorConfig(**check_settings(settings, TranslatorConfig)[0])
-        pairs = list(records)
+        pairs = list(map(checked_pair, records))
         sides = [(clean_source(pair["source"]), clean_target(pair["target"])) for pair in pairs]
         whole = [pair for pair in sides if all(pair)]
         if not whole:
@@ -130,26 +137,31 @@ class TranslationTask(Task):
 
     def training_set(self, records: Iterable[Pair]) -> PairFeatures:
         """Pairs that have an empty side, or are too long, are left out."""
-        pairs, limit = list(records), self._limit("max_pieces")
+        pairs, limit = list(map(checked_pair, records)), self._limit("max_pieces")
         sides: list[list[Ragged]] = [[], []]
         for start in range(0, len(pairs), _PAIRS_IN_BLOCK):
             block = pairs[start : start + _PAIRS_IN_BLOCK]
             block = [pair for pair in block if pair["source"].strip() and pair["target"].strip()]
-            sources = self.codec.sources([self.prefix + clean_source(p["source"]) for p in block])
-            targets = self.codec.targets([clean_target(pair["target"]) for pair in block])
             kept = [
-                ids for ids in zip(sources, targets, strict=True) if max(map(len, ids)) <= limit
+                ids for ids in zip(*self._encode(block), strict=True) if max(map(len, ids)) <= limit
             ]
             for side, blocks in enumerate(sides):
                 blocks.append(Ragged.of([ids[side] for ids in kept]))
         return PairFeatures(*map(Ragged.joined, sides))
 
-    @property
-    def collator(self) -> TranslationCollator:
-        if not isinstance(self.codec, SubwordCodec):
-            return TranslationCollator(self.tokenizer.pad_token_id)
-        share = self.model.config.regularisation
-        return TranslationCollator(self.tokenizer.pad_token_id, self.codec.subwords, share)
+    def encode(self, pair: Pair) -> dict[str, list[int]]:
+        """One pair's ids, however long. It also serves as a function for `Dataset.map`."""
+        (source,), (target,) = self._encode([checked_pair(pair)])
+        return {"input_ids": source, "labels": target}
+
+    def _encode(self, pairs: list[Pair]) -> tuple[list[list[int]], list[list[int]]]:
+        sources = self.codec.sources([self.prefix + clean_source(p["source"]) for p in pairs])
+        return sources, self.codec.targets([clean_target(pair["target"]) for pair in pairs])
+
+    def collate(self, features: Sequence[Any]) -> BatchEncoding:
+        subwords = getattr(self.codec, "subwords", None)
+        share = getattr(self.model.config, "regularisation", 0)
+        return collate_pairs(features, self.tokenizer.pad_token_id, subwords, share)
 
     def summed_loss(self, batch: Any) -> torch.Tensor:
         device = self.model.device
@@ -207,7 +219,7 @@ class TranslationTask(Task):
 
     def evaluate(self, records: Iterable[Pair], **options: Any) -> dict[str, float]:
         """BLEU, as the score, and chrF."""
-        pairs = list(records)
+        pairs = list(map(checked_pair, records))
         found = self.predict([pair["source"] for pair in pairs], **options)
         predictions = [one["translation_text"] for one in found]
         references = [clean_target(pair["target"]) for pair in pairs]

@@ -10,8 +10,9 @@ import torch
 from ...corpora.vector_files import WordVectors
 from ...errors import InputError
 from ...layers.tree import huffman_parents
+from ...tokenization.alphabet import normal_form
 from ...tokenization.splitting import SplittingRules
-from ...tokenization.word_ngram import Ngrams, WordNgramTokenizer, normal_form
+from ...tokenization.word_ngram import Ngrams, WordNgramTokenizer
 from ..spool import SpooledCorpus
 from .configuration import Word2VecConfig
 from .modeling import Word2VecModel

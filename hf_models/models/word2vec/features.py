@@ -9,7 +9,7 @@ import torch
 from transformers import BatchEncoding
 
 from ...kernels.windows import END_OF_TEXT, UNKNOWN, Sampler, Windows, draw_windows
-from ...tokenization import WordNgramTokenizer
+from ...tokenization.word_ngram import WordNgramTokenizer
 from ..spool import SpooledCorpus
 
 WORDS_IN_FEATURE = 256
@@ -63,6 +63,13 @@ class TrainingSet(Sequence[dict[str, np.ndarray]]):
         return feature_of(windows, self._window, self._steps.no_word)
 
 
+def steps_of_texts(texts: Sequence[Any], sampler: Sampler, no_word: int) -> dict[str, np.ndarray]:
+    ids = np.concatenate([np.append(text, END_OF_TEXT) for text in texts]).astype(np.int32)
+    ids[ids == no_word] = UNKNOWN
+    windows = draw_windows(ids, 0, len(ids), np.zeros(0, np.int64), sampler, random.getrandbits(63))
+    return feature_of(windows, sampler.window, no_word)
+
+
 def feature_of(windows: Windows, window: int, no_word: int) -> dict[str, np.ndarray]:
     """The arguments of the model's `forward` for these steps."""
     places = windows.targets[:, None] + np.r_[-window:0, 1 : window + 1]
@@ -76,6 +83,6 @@ def feature_of(windows: Windows, window: int, no_word: int) -> dict[str, np.ndar
 
 
 def join_features(features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
-    """The collator. The steps of all the features make one batch."""
+    """The steps of all the features make one batch."""
     columns = {name: np.concatenate([one[name] for one in features]) for name in features[0]}
     return BatchEncoding({name: torch.from_numpy(columns[name]).long() for name in columns})

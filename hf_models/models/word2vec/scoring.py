@@ -8,7 +8,7 @@ import torch
 
 from ... import metrics
 from ...corpora.similarity import Analogies
-from ...tokenization import WordNgramTokenizer
+from ...tokenization.word_ngram import WordNgramTokenizer
 from .word_table import WordTable
 
 ANALOGY_WORDS = 30_000

@@ -1,6 +1,6 @@
 """Building, feeding, asking and scoring word vectors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
+from transformers import BatchEncoding
 
 from ...corpora.similarity import Analogies, Pairs
 from ...corpora.text import WordSpans
@@ -15,13 +16,13 @@ from ...corpora.vector_files import WordVectors, read_vectors
 from ...errors import InputError
 from ...kernels.windows import END_OF_TEXT, Sampler
 from ...layers.packed import to_numpy
-from ...tokenization import WordNgramTokenizer
 from ...tokenization.splitting import PUNCTUATION_RULES, SplittingRules
-from ..spool import SpooledCorpus, Text, checked_words
+from ...tokenization.word_ngram import WordNgramTokenizer
+from ..spool import SpooledCorpus, Text
 from ..text_task import Corpus, TextTask, spooled
 from . import building, scoring
 from .configuration import Word2VecConfig
-from .features import Steps, TrainingSet, join_features
+from .features import Steps, TrainingSet, join_features, steps_of_texts
 from .modeling import Texts, Word2VecModel
 from .sampling import sampler_for
 
@@ -76,9 +77,18 @@ class Word2VecTask(TextTask):
     def training_set(self, records: Corpus) -> TrainingSet:
         return TrainingSet(self.steps(records), self.model.config.window)
 
-    @property
-    def collator(self) -> Any:
-        return join_features
+    def encode(self, text: Text | Mapping[str, Any]) -> dict[str, np.ndarray]:
+        """One text's ids. It also serves as a function for `Dataset.map`."""
+        return {"input_ids": self.tokenizer.word_ids(self.words_of(text))}
+
+    def collate(self, features: Sequence[Any]) -> BatchEncoding:
+        """From features that are only texts' ids, the steps are drawn here."""
+        if "labels" in features[0]:
+            return join_features(features)
+        if self.model.paragraphs is not None:
+            raise InputError("Ids do not say which paragraph is theirs; use task.training_set.")
+        texts = [feature["input_ids"] for feature in features]
+        return join_features([steps_of_texts(texts, self.sampler, self.tokenizer.no_word)])
 
     def calibrate(self, records: Corpus) -> None:
         """Fit SIF's component to a corpus: to all of a small one, or stretches of a large one."""
@@ -110,9 +120,7 @@ class Word2VecTask(TextTask):
         """[texts, dim], for strings or lists of words."""
         if isinstance(texts, str):
             raise TypeError("Give a list of texts, not one string.")
-        split = self.tokenizer.tokenize
-        words = [split(text) if isinstance(text, str) else checked_words(text) for text in texts]
-        return self.predict(words, pooling)
+        return self.predict(list(map(self.words_of, texts)), pooling)
 
     @torch.no_grad()
     def word_vectors(self, words: Sequence[str]) -> np.ndarray:

@@ -1,8 +1,8 @@
 """Where pieces stand in their text, and which tokens they overlap."""
 
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+import numpy as np
 
+from ...ragged import Ragged
 from .base import Subwords
 from .notation import BYTES, SPACE
 from .transliteration import CLOSE, OPEN
@@ -16,24 +16,21 @@ class PieceAligner:
         extents[BYTES[ord(" ")]] = 0, 0  # It escapes the next symbol.
         if subwords.transliterates:
             extents |= {OPEN: (0, 0), CLOSE: (-1, 0)}
-        self._vocabulary = subwords.vocabulary
-        self._extents = [extents[piece] for piece in subwords.vocabulary]
+        self._shifts, self._widths = np.array([extents[p] for p in subwords.vocabulary]).T
 
-    def _spans(self, ids: Sequence[int]) -> Iterator[tuple[int, int]]:
-        position = -1  # The first symbol is a space that is not in the text.
-        for piece in ids:
-            shift, width = self._extents[piece]
-            yield position + shift, position + width
-            position += width
+    def ranges(self, ids: Ragged, token_ends: Ragged) -> np.ndarray:
+        """[tokens, 2]: for all the texts' tokens, those of `ids.values` that overlap each.
 
-    def by_token(self, ids: Sequence[int], token_ends: Sequence[int]) -> list[list[str]]:
-        """The pieces that overlap each token. A space alone goes with the token after it."""
-        groups: list[list[str]] = [[] for _ in token_ends]
-        last = len(groups) - 1
-        for piece, (start, end) in zip(ids, self._spans(ids), strict=True):
-            token = bisect_right(token_ends, start, hi=last)
-            groups[token].append(self._vocabulary[piece])
-            while token < last and token_ends[token] < end:
-                token += 1
-                groups[token].append(self._vocabulary[piece])
-        return groups
+        A space alone goes with the token after it.
+        """
+        widths = self._widths[ids.values]
+        ends = widths.cumsum()
+        # A text's first symbol is a space that is not in it.
+        origins = np.append(0, ends)[ids.bounds[:-1]] + 1
+        edges = token_ends.values + origins.repeat(token_ends.lengths)
+        first, stop = token_ends.ranges.repeat(ids.lengths, axis=0).T
+        starts = ends - widths + self._shifts[ids.values]
+        firsts = np.maximum.accumulate(edges.searchsorted(starts, "right").clip(first, stop - 1))
+        lasts = np.maximum.accumulate(edges.searchsorted(ends).clip(firsts, stop - 1))
+        tokens = np.arange(len(edges))
+        return np.stack([lasts.searchsorted(tokens), firsts.searchsorted(tokens, "right")], axis=1)

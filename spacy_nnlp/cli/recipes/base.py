@@ -1,21 +1,18 @@
-"""What every recipe does, and that of a network under the Trainer."""
+"""What every recipe does."""
 
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from textwrap import shorten
 from typing import Any, ClassVar
 
 from spacy.language import Language
 
-from hf_models import InputError, ranks
-from hf_models.models.base import choose_device
+from hf_models import ranks
+from hf_models.devices import choose_device
+from hf_models.errors import InputError
 from hf_models.models.cards import public_name
-from hf_models.training.progress import ProgressReport
-from hf_models.training.schedule import TrainingSettings
 
-from ...components.textcat import TextcatPipe
-from ..pipelines import check_scorable
+from ..scorable import check_scorable
 
 
 class Recipe:
@@ -36,6 +33,7 @@ class Recipe:
         self, files: list[Path], dev: Path | None, targets: list[Path], dev_target: Path | None
     ) -> tuple[Any, Any]:
         """The arguments of `build`."""
+        self.dev_path: Any = dev
         if targets or dev_target:
             raise InputError(
                 "--target and --dev-target are for a translator, cove and xlm; leave them out."
@@ -44,6 +42,9 @@ class Recipe:
 
     def build(self, files: list[Path], dev: Any) -> list[Any]:
         """Read the corpora, and start the model. Returns the corpora, or digests of them."""
+        from transformers import set_seed
+
+        set_seed(self.seed)
         self.pipe.cfg["device"] = self.device  # For this run only; the saved config keeps "auto".
         self.records = self.read(files)
         self.dev_records: Any = dev and self.read_dev(dev)
@@ -52,7 +53,7 @@ class Recipe:
         if ranks.size() > 1:
             self.pipe.shim.task = ranks.from_first(self._task_to_send)
         if dev:
-            check_scorable(self.pipe, self.dev_records, dev[0] if isinstance(dev, tuple) else dev)
+            check_scorable(self.pipe, self.dev_records, self.dev_path)
         return [getattr(corpus, "digest", corpus) for corpus in (self.records, self.dev_records)]
 
     def course(self) -> list[Any]:
@@ -98,42 +99,10 @@ class Recipe:
         facts = {"data": data, "settings": settings, "language": self.nlp.lang}
         self.pipe.task.record_training(**facts, scores=self.scores)
 
-    def run_trainer(self, settings: TrainingSettings, dev_records: Any, checkpoints: Path) -> None:
-        from hf_models.training.trainer import train  # The Trainer takes a second to import.
-
-        self.note(settings)
-        with ProgressReport() as report:
-            options: Any = {"device": self.place, "seed": self.seed}
-            train(
-                self.pipe.task,
-                self.records,
-                dev_records,
-                settings,
-                checkpoints,
-                report=report,
-                **options,
-            )
-
     def announce(self, details: str = "") -> None:
         words = self.pipe.task.count_words(self.records)
         shared = f", in {ranks.size()} processes" if ranks.size() > 1 else ""
         say(f"Training on {words:,} words, on the {self.place.type} device{shared}.{details}")
-
-
-class NetworkRecipe(Recipe):
-    settings_class = TrainingSettings
-
-    def train(self, checkpoints: Path) -> None:
-        classes = self.pipe.labels if isinstance(self.pipe, TextcatPipe) else ()
-        listed = shorten(", ".join(classes), 200, placeholder=" ...")
-        self.announce(f" The {len(classes)} classes: {listed}" if classes else "")
-        if not self.dev_records:
-            say("With no --dev there are no scores or calibration, and the last weights are kept.")
-        settings = TrainingSettings.for_corpus(
-            self.pipe.task, self.records, self.settings, self.place
-        )
-        self.run_trainer(settings, self.dev_records, checkpoints)
-        self.report_dev("Kept the checkpoint whose dev score is")
 
 
 def say(message: str) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 
 from hf_models import (
     InputError,
-    TranslationTask,
 )
 from hf_models.corpora.text import format_suffix
 from hf_models.models.xlm.task import language_names
@@ -14,7 +13,8 @@ from hf_models.training.progress import ProgressReport
 from hf_models.training.translator import TranslatorSettings, train_translator
 
 from ...parallel_corpus import read_pairs
-from .base import NetworkRecipe, Recipe, say
+from .base import Recipe, say
+from .network import NetworkRecipe
 
 
 class ParallelRecipe(Recipe):
@@ -23,6 +23,7 @@ class ParallelRecipe(Recipe):
     def with_targets(
         self, files: list[Path], dev: Path | None, targets: list[Path], dev_target: Path | None
     ) -> tuple[Any, Any]:
+        self.dev_path = dev
         if targets and len(targets) != len(files):
             counts = f"{len(files)} corpora and {len(targets)} targets"
             raise InputError(f"There are {counts}; give one --target for each corpus.")
@@ -80,7 +81,7 @@ class TranslatorRecipe(ParallelRecipe):
         )
         if not self.dev_records:
             say("With no --dev there are no scores, and the last checkpoints are averaged.")
-        settings = TranslatorSettings.for_task(TranslationTask, self.settings)
+        settings = TranslatorSettings.over(task.adamw_defaults, self.settings)
         self.note(settings)
         with ProgressReport() as report:
             options = {"device": self.place, "seed": self.seed, "report": report}

@@ -4,12 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from hf_models import (
-    InputError,
     ranks,
     read_benchmark,
     train_vectors,
 )
-from hf_models.tokenization.subwords.scoring import score_subwords
+from hf_models.models.ngram.task import CountingSettings
 from hf_models.training.device_vectors import has_kernel
 from hf_models.training.progress import ProgressReport
 from hf_models.training.schedule import TrainingSettings
@@ -18,11 +17,11 @@ from hf_models.training.vectors import VectorSettings
 
 from ...components.vector_table import refresh_table
 from ...splitting import word_spans_of
-from ...text_corpus import read_whole_texts
 from .base import Recipe, say
+from .network import TrainerRecipe
 
 
-class VectorRecipe(Recipe):
+class VectorRecipe(TrainerRecipe):
     """The last weights are kept, since the dev sets are too small to choose among epochs."""
 
     settings_class = VectorSettings
@@ -68,7 +67,7 @@ class VectorRecipe(Recipe):
 class NgramRecipe(Recipe):
     """The model is whole once it is built."""
 
-    settings_class, is_shared = object, False
+    settings_class, is_shared = CountingSettings, False
 
     def train(self, checkpoints: Path) -> None:
         sizes = ", ".join(f"{size:,}" for size in self.pipe.task.model.config.ngram_sizes)
@@ -76,7 +75,7 @@ class NgramRecipe(Recipe):
         self.report_dev("The dev perplexity is")
 
 
-class SoulRecipe(Recipe):
+class SoulRecipe(TrainerRecipe):
     settings_class = TrainingSettings
 
     def train(self, checkpoints: Path) -> None:
@@ -88,26 +87,3 @@ class SoulRecipe(Recipe):
         config = self.pipe.task.model.config
         mixture = f"With a weight of {config.mix_weight:.2f} for the n-grams, the"
         self.report_dev(f"{mixture if config.mix_order else 'The'} best dev perplexity is")
-
-
-class SubwordRecipe(Recipe):
-    """The vocabulary is whole once it is built."""
-
-    settings_class, is_shared = object, False
-
-    def build(self, files: list[Path], dev: Path | None) -> list[Any]:
-        self.dev_records = list(read_whole_texts(self.nlp, [dev])) if dev else None
-        if dev and not self.dev_records:
-            raise InputError(f"{dev} has no words; give a file of text.")
-        self.pipe.build(read_whole_texts(self.nlp, files))
-        return []
-
-    def describe(self, files: list[Path], dev_files: list[Path | None]) -> None:
-        """A tokenizer has no card."""
-
-    def train(self, checkpoints: Path) -> None:
-        say(f"The vocabulary has {len(self.pipe.subwords.vocabulary):,} pieces.")
-        if self.dev_records:
-            score = score_subwords(self.pipe.subwords, self.dev_records)["score"]
-            self.nlp.meta["performance"] = {"pieces_per_word": score}
-            say(f"The dev text has {score:.2f} pieces a word.")

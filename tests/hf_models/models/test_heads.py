@@ -10,7 +10,7 @@ from transformers import AutoModel, AutoTokenizer, pipeline
 
 from hf_models import ChoiceTask, EncoderTask, InputError, NerTask, QaTask, TextcatTask
 from hf_models.layers.packed import set_precision
-from hf_models.models import KINDS
+from hf_models.models.kinds import KINDS
 from hf_models.models.labelling.passage import Passage
 from hf_models.models.qa.spans import LONGEST_ANSWER, Reading, best_answer
 from hf_models.tokenization.windows import overlapping

@@ -8,7 +8,14 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from transformers import AutoModelForCausalLM, AutoTokenizer, Trainer, TrainingArguments, pipeline
+from transformers import (
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    DataCollatorForLanguageModeling,
+    Trainer,
+    TrainingArguments,
+    pipeline,
+)
 
 from hf_models import InputError, NgramTask, SoulTask, SpooledCorpus, metrics
 from hf_models.kernels.ngram import END, START
@@ -79,6 +86,16 @@ def test_generate_equals_a_loop_and_a_padded_batch(folder):
 def test_the_tokenizer_can_add_the_end(folder):
     tokenizer = AutoTokenizer.from_pretrained(folder, add_eos_token=True)
     assert tokenizer("Dogs")["input_ids"] == [START, tokenizer.word_id("Dogs"), END]
+
+
+def test_transformers_own_collator_teaches_the_end_too():
+    texts = ["a b", "b a a"]
+    task = SoulTask.build(texts, dim=8, dropout=0, word_dropout=0, clustering="frequency")
+    theirs = DataCollatorForLanguageModeling(task.tokenizer, mlm=False)
+    rows = [task.tokenizer(text) for text in texts]
+    batches = theirs(rows), task.collator(rows), task.collator(list(task.training_set(texts)))
+    *losses, expected = (task.model.train()(**batch).loss.item() for batch in batches)
+    assert losses == pytest.approx([expected] * 2)
 
 
 def test_samples_follow_the_distribution(model):

@@ -13,8 +13,8 @@ from hf_models import (
     read_parallel,
 )
 from hf_models.layers.packed import set_precision
-from hf_models.models import KINDS
 from hf_models.models.bert.features import FOLLOWS
+from hf_models.models.kinds import KINDS
 
 KINDS_OF_ENCODER = pytest.mark.parametrize("kind", ["elmo", "cove", "bert", "xlm"])
 

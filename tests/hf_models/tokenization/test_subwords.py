@@ -13,6 +13,7 @@ from sentencepiece import sentencepiece_model_pb2
 from transformers import AutoTokenizer
 
 from hf_models import Bpe, InputError, Subwords, Unigram
+from hf_models.ragged import Ragged
 from hf_models.tokenization.subwords.alignment import PieceAligner
 from hf_models.tokenization.subwords.notation import RESERVED
 from hf_models.tokenization.subwords.scoring import score_subwords
@@ -90,7 +91,11 @@ def test_any_text_round_trips(subwords, auto, text):
 @given(text=texts.filter(bool))
 def test_each_character_gets_the_pieces_that_spell_it(subwords, text):
     (ids,) = subwords.encode([text])
-    groups = PieceAligner(subwords).by_token(ids, range(1, len(text) + 1))
+    texts, ends = Ragged.of([ids, [], ids]), range(1, len(text) + 1)
+    ranges = PieceAligner(subwords).ranges(texts, Ragged.of([ends, [], ends]))
+    groups = [subwords.pieces(texts.values[start:stop]) for start, stop in ranges]
+    groups, again = groups[: len(text)], groups[len(text) :]
+    assert groups == again
     for character, group in zip(text, groups, strict=True):
         if character.isascii() and character.isalnum():
             assert any(character in piece or piece == f"<0x{ord(character):X}>" for piece in group)

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ...kernels.ngram import START
-from ...kernels.windows import END_OF_TEXT
-from ..spool import SpooledCorpus
-from .estimation import count_ngrams
+from ..kernels.ngram import START
+from ..kernels.windows import END_OF_TEXT
+from .counting import count_ngrams
+from .spool import SpooledCorpus
 
 _LONGEST = 5
 

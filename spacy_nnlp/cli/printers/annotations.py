@@ -1,4 +1,4 @@
-"""What `nnlp apply` prints."""
+"""Tags and entities and, in JSON, what the pipeline's other components give."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
@@ -9,12 +9,14 @@ from spacy.tokens import Doc
 
 from hf_models.corpora import COLUMNS
 from hf_models.corpora.conllu import with_tags
-from hf_models.corpora.text import to_json
 from hf_models.entities import OUTSIDE
-from hf_models.models.labelling.task import Annotations
 
-from .pages import render
-from .sources import Source
+from ..pages import render
+from ..pipelines import LABELLERS, last_of
+from ..sources import Source
+from .request import Request
+
+Annotations = list[dict[str, Any]]
 
 
 class Result(NamedTuple):
@@ -24,8 +26,26 @@ class Result(NamedTuple):
     """Under "words", "entities" or both."""
     alternatives: dict[str, Annotations]
     others: dict[str, Any]
-    """A language model's scores, the pieces and the translation."""
-    has_vector: bool
+
+
+def print_docs(request: Request, _: Any) -> Iterator[str]:
+    return _FORMATS[request.output_format](_results(request))
+
+
+def _results(request: Request) -> Iterator[Result]:
+    nlp, pipes = request.nlp, request.pipes
+    labellers = [pipe for pipe in pipes if pipe.factory_name in LABELLERS]
+    others = [pipe for pipe in pipes if request.as_json and hasattr(pipe, "totals")]
+    ranked = [pipe.alternatives_name for pipe in labellers if request.n_best]
+    for batch in request.sources("\n" if last_of(pipes, "nnlp_translator") else None):
+        for source, doc in zip(batch, nlp.pipe(one.to_doc(nlp) for one in batch), strict=True):
+            yield Result(
+                source,
+                doc,
+                {pipe.task.annotation_name: pipe.annotations(doc) for pipe in labellers},
+                {name: doc._.get(name) for name in ranked},
+                {name: value for pipe in others for name, value in pipe.totals(doc).items()},
+            )
 
 
 def _rows(doc: Doc, annotations: dict[str, Any]) -> Annotations:
@@ -46,19 +66,12 @@ def _rows(doc: Doc, annotations: dict[str, Any]) -> Annotations:
 
 def _as_text(results: Iterable[Result]) -> Iterator[str]:
     for _, doc, annotations, alternatives, *_ in results:
-        if not annotations:
-            yield numbers(doc.vector, "\t") + "\n"
-        elif not alternatives:
+        if not alternatives:
             yield "".join(_line(row, True) for row in _rows(doc, annotations)) + "\n"
         for ranking in alternatives.values():
             for rank, one in enumerate(ranking, start=1):
                 lines = "".join(_line(row, False) for row in _rows(doc, one))
                 yield f"# rank = {rank}\n# probability = {one['score']:.4g}\n{lines}\n"
-
-
-def numbers(vector: Any, separator: str) -> str:
-    """Nine digits give a float32 back exactly."""
-    return separator.join(["%.9g"] * len(vector)) % tuple(vector.tolist())
 
 
 def _line(row: dict[str, Any], with_confidence: bool) -> str:
@@ -73,14 +86,8 @@ def _line(row: dict[str, Any], with_confidence: bool) -> str:
 
 
 def _as_json(results: Iterable[Result]) -> Iterator[str]:
-    for source, doc, annotations, alternatives, others, has_vector in results:
-        line = to_json({"text": source.text, **annotations, **alternatives, **others})
-        # json would write each number with the seventeen digits of a float64.
-        yield (
-            f'{line[:-1]}, "vector": [{numbers(doc.vector, ", ")}]}}\n'
-            if has_vector
-            else f"{line}\n"
-        )
+    for source, _, annotations, alternatives, others in results:
+        yield source.json_line({**annotations, **alternatives, **others})
 
 
 def _as_conllu(results: Iterable[Result]) -> Iterator[str]:
@@ -116,7 +123,7 @@ def _as_html(results: Iterable[Result]) -> Iterator[str]:
     return render("annotations.html", texts=texts, columns=COLUMNS)
 
 
-FORMATS: dict[str, Callable[[Iterable[Result]], Iterator[str]]] = {
+_FORMATS: dict[str, Callable[[Iterable[Result]], Iterator[str]]] = {
     "text": _as_text,
     "jsonl": _as_json,
     "conllu": _as_conllu,

@@ -1,0 +1,41 @@
+"""The `text-classification` pipeline."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from transformers import TextClassificationPipeline
+
+from ..stock_pipeline import BatchedStockPipeline
+from .modeling import TextcatForSequenceClassification
+from .task import SpellingTextcatTask, TextcatTask, TransformerTextcatTask
+
+
+class TextcatPipeline(BatchedStockPipeline, TextClassificationPipeline):
+    stock = TextClassificationPipeline
+
+    @staticmethod
+    def runs(model: Any) -> bool:
+        is_tuned_here = hasattr(model.config, "nnlp_tuning")
+        return SpellingTextcatTask.runs(model) or (
+            is_tuned_here and type(model).__name__.endswith(TransformerTextcatTask.heads)
+        )
+
+    @cached_property
+    def _task(self) -> TextcatTask:
+        is_ours = isinstance(self.model, TextcatForSequenceClassification)
+        kind = SpellingTextcatTask if is_ours else TransformerTextcatTask
+        return kind(self.model, self.tokenizer)
+
+    def results(self, batch: list[Any], **options: Any) -> Iterator[Any]:
+        for logits in self._task.mean_logits(list(map(_record, batch)))[:, None]:
+            yield self.postprocess({"logits": logits}, **options)
+
+
+def _record(given: Any) -> Any:
+    match given:
+        case str() | Mapping():
+            return given
+        case [[str(text), str(second)]]:
+            return {"text": text, "text_pair": second}
+    raise ValueError(f'Give a text, or a dict of "text" and "text_pair", not {given!r:.60}.')
