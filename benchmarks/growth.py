@@ -36,9 +36,10 @@ TRAIN = {
     "qa": "{questions} --set epochs=0.2 --set batch_words=2000 --set encoder={models}/bert",
     "choice": "{choices} --set epochs=0.2 --set batch_words=2000 --set encoder={models}/bert",
 }
+OUTPUT = "--output {out} --overwrite"
 QUICK = "tagger", "ner", "word2vec", "ngram", "soul", "unigram", "textcat"
 COMMANDS = {
-    **{f"train {k}": f"train {k} {TRAIN[k]} --lang en --output {{out}} --overwrite" for k in TRAIN},
+    **{f"train {k}": f"train {k} {TRAIN[k]} --lang en {OUTPUT}" for k in TRAIN},
     **{f"apply {kind}": f"apply {{models}}/{kind} {{shard}}" for kind in QUICK},
     "apply elmo": "apply {models}/elmo {lines}",
     "apply translator": "apply {models}/translator {captions}",
@@ -54,8 +55,8 @@ COMMANDS = {
     "inspect": "inspect {news}",
     "rescore": "rescore {models}/ngram {hypotheses}",
     "sample": "sample {models}/ngram --count {scale}00",
-    "export": "export {work}/train-ngram-{scale} --to arpa --output {work}/{scale}.arpa --overwrite",
-    "import": "import {work}/{scale}.arpa --output {out} --overwrite",
+    "export": f"export {{work}}/train-ngram-{{scale}} --to arpa {OUTPUT}",
+    "import": f"import {{work}}/export-{{scale}} {OUTPUT}",
     "neighbours": "neighbours {work}/train-word2vec-{scale} king",
 }
 
@@ -73,6 +74,9 @@ def inputs(corpora: Path) -> dict[str, tuple[str, Callable[[int], str]]]:
     def lines(scale: int) -> list[str]:
         return read("news_1b/*", 2).splitlines()[: 1000 * scale]
 
+    def captions(scale: int) -> str:
+        return "\n".join(read("multi30k/train.en*").split("\n")[: 1000 * scale])
+
     def questions(scale: int) -> str:
         return json.dumps(json.loads(read("xquad/*en*"))["data"] * scale)
 
@@ -89,7 +93,7 @@ def inputs(corpora: Path) -> dict[str, tuple[str, Callable[[int], str]]]:
         "signs": ("txt", lambda scale: "=" * 10_000 * scale),
         "captions": (
             "txt",
-            lambda s: "\n".join(read("multi30k/train.en*").split("\n")[: 1000 * s]),
+            captions,
         ),
         "hypotheses": ("txt", hypotheses),
         "treebank": ("conllu", repeated("ud_english_ewt/*train*")),

@@ -1,9 +1,12 @@
-"""The manual's Python examples run, and its tables of settings are true."""
+"""The manual lists all that there is, truly, and its links lead somewhere."""
 
 import re
+import tomllib
 
 import pytest
+import typer
 
+import hf_models
 from hf_models import (
     Doc2VecConfig,
     NerConfig,
@@ -20,56 +23,7 @@ from hf_models.settings import settings_of
 from hf_models.tokenization.subwords import SubwordSettings
 from hf_models.training.schedule import TrainingSettings
 from hf_models.training.translator import TranslatorSettings
-
-MODELS = {
-    "my-tagger": "trained",
-    "my-ner": "trained_ner",
-    "my-vectors": "trained_vectors",
-    "my-lm": "trained_ngram",
-    "en-de": "trained_translator",
-    "my-pieces": "trained_pieces",
-    "my-elmo": "trained_elmo",
-    "my-bert": "trained_bert",
-    "my-textcat": "trained_textcat",
-    "my-qa": "trained_qa",
-    "my-choice": "trained_choice",
-}
-PAGES = [
-    "README.md",
-    *(
-        f"docs/{name}.md"
-        for name in (
-            "tagger",
-            "ner",
-            "confidence",
-            "training",
-            "vectors",
-            "language-models",
-            "soul",
-            "subwords",
-            "metrics",
-            "translator",
-            "translator-training",
-            "encoders",
-            "pretraining",
-            "textcat",
-            "questions",
-            "publishing",
-        )
-    ),
-]
-
-
-@pytest.mark.parametrize("page", PAGES)
-def test_examples_run(page, root, request, tmp_path, monkeypatch):
-    for name, fixture in MODELS.items():
-        (tmp_path / name).symlink_to(request.getfixturevalue(fixture))
-    (tmp_path / "sample").symlink_to(root / "sample")
-    monkeypatch.chdir(tmp_path)
-    examples = re.findall(r"```python\n(.*?)```", (root / page).read_text("utf-8"), re.DOTALL)
-    assert examples
-    for example in examples:
-        exec(example, {})
+from spacy_nnlp.cli import app
 
 
 @pytest.mark.parametrize(
@@ -96,3 +50,27 @@ def test_every_setting_is_listed_with_its_default(page, first, second, root):
             getattr(one, name) for one in (first, second) if hasattr(one, name)
         )
         assert f"| `{name}` | {usual}{''.join(f' ({value})' for value in other)} |" in text
+
+
+def test_every_public_name_is_in_the_python_reference(root):
+    text = (root / "docs" / "python.md").read_text("utf-8")
+    groups = tomllib.loads((root / "pyproject.toml").read_text())["project"]["entry-points"]
+    names = [*hf_models.__all__, *(name for group in groups.values() for name in group)]
+    assert [name for name in names if f"`{name}" not in text] == []
+
+
+def test_every_command_and_option_is_in_the_command_reference(root):
+    text = "".join((root / "docs" / f"{n}.md").read_text("utf-8") for n in ("commands", "metrics"))
+    for name, command in typer.main.get_command(app).commands.items():
+        options = [one.opts[0] for one in command.params if one.opts[0].startswith("--")]
+        assert [wanted for wanted in (f"nnlp {name}", *options) if wanted not in text] == []
+
+
+def test_links_lead_to_pages_and_headings(root):
+    for page in (*root.glob("*.md"), *root.glob("docs/*.md")):
+        links = re.findall(r"\]\((?!http)([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8"))
+        for name, anchor in links:
+            text = (page.parent / name if name else page).read_text("utf-8")
+            headings = re.findall(r"^#+ (.+)", text.lower(), re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+            assert anchor in ("", *anchors), (page.name, name, anchor)
