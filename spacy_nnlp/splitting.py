@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _PATTERNS = ("prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match")
 # spaCy takes time in the square of their length over runs of signs, such as "=====".
-_LONG_CHUNK = re.compile(r"(?<!\S)\S{257}")
+_LONG_CHUNK = re.compile(r"(?<!\S)\S{257,}")
 _FLAGS = {"a": re.ASCII, "i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
 
 
@@ -44,7 +44,12 @@ def make_doc(nlp: Language, text: str) -> Doc:
             words.append(text[start:end])
             spaces.append(text.startswith(" ", end))
             done = end + spaces[-1]
-    return Doc(nlp.vocab, words, spaces)
+    doc = Doc(nlp.vocab, words, spaces)
+    rest = nlp.tokenizer(_LONG_CHUNK.sub(lambda chunk: " " * len(chunk[0]), text))
+    norms = {token.idx: token.norm_ for token in rest if not token.is_space}
+    for token in doc:
+        token.norm_ = norms.get(token.idx, token.norm_)
+    return doc
 
 
 @lru_cache(maxsize=1)

@@ -13,7 +13,8 @@ def to_json(value: Any, indented: bool = False) -> str:
     try:
         return orjson.dumps(value, option=_OPTIONS | indented * orjson.OPT_INDENT_2).decode()
     except orjson.JSONEncodeError:  # Users' fields may have whole numbers of over 64 bits.
-        return json.dumps(value, default=lambda array: array.tolist())
+        text = json.dumps(value, default=lambda array: array.tolist())
+        return json.dumps(json.loads(text, parse_constant=lambda _: None))
 
 
 def between_tabs(vector: Any) -> str:

@@ -35,5 +35,9 @@ def other_fields(record: dict[str, Any]) -> dict[str, Any]:
     return {
         key: value
         for key, value in record.items()
-        if key != "text" and not (key.lower() in ENTITY_KEYS and isinstance(value, list))
+        if key != "text" and not (key.lower() in ENTITY_KEYS and _are_spans(value))
     }
+
+
+def _are_spans(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, list | dict) for item in value)

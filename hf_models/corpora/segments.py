@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..errors import InputError
-from .text import STANDARD_INPUT, line_error, read_lines
+from .text import STANDARD_INPUT, read_lines
 
 
 def read_aligned(*paths: str | Path) -> list[list[str]]:
@@ -13,7 +13,7 @@ def read_aligned(*paths: str | Path) -> list[list[str]]:
     """
     if paths.count(STANDARD_INPUT) > 1:
         raise InputError("Standard input can be read only once; give the others as files.")
-    files = list(map(_read_segments, paths))
+    files = [[line for _, line in read_lines(path, newline="\n")] for path in paths]
     count = min(map(len, files))
     shortest = paths[list(map(len, files)).index(count)]
     for path, segments in zip(paths, files, strict=True):
@@ -25,10 +25,3 @@ def read_aligned(*paths: str | Path) -> list[list[str]]:
                 "give files with one line for each segment, in the same order."
             )
     return [segments[:count] for segments in files]
-
-
-def _read_segments(path: str | Path) -> list[str]:
-    segments = [line for _, line in read_lines(path, newline="\n")]
-    if len(segments) == 1 and "\r" in segments[0]:
-        raise line_error(path, 1, "the lines end in carriage returns; save it with line feeds.")
-    return segments

@@ -86,7 +86,10 @@ def read_lines(path: str | Path, newline: str | None = None) -> Iterator[tuple[i
         if len(line) > MAX_LINE_LENGTH:
             problem = f"the line has over {MAX_LINE_LENGTH:,} characters; split it."
             raise line_error(path, number, problem)
-        yield number, line
+        if number == 1 and not part.endswith("\n"):  # A file with no line feed has other ends.
+            yield from enumerate(line.split("\r"), start=1)
+        else:
+            yield number, line
 
 
 def read_passages(path: str | Path, size: int) -> Iterator[tuple[str, bool]]:

@@ -5,6 +5,7 @@ import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -21,6 +22,8 @@ from .cards import CARD_FILE, forget_outdated_training, record_training, write_c
 from .loading import OwnModel, load_whole, reading
 
 _CHUNK = 512
+Collate = Callable[[Sequence[Any]], BatchEncoding]
+"""From features to the arguments of a model's `forward`."""
 
 
 class VersionedConfig(PreTrainedConfig):
@@ -44,7 +47,7 @@ class Collator:
     """A Trainer saves its collator's tokenizer with the model."""
 
     tokenizer: Any
-    collate: Callable[[Sequence[Any]], BatchEncoding]
+    collate: Collate
 
     def __call__(self, features: Sequence[Any]) -> BatchEncoding:
         return self.collate(features)
@@ -146,9 +149,10 @@ class Task(ABC):
     def training_set(self, records: Any) -> Sequence[Mapping[str, Any]]:
         """Features for `collator`, which may differ each time they are read."""
 
-    @abstractmethod
-    def collate(self, features: Sequence[Any]) -> BatchEncoding:
-        """The arguments of the model's `forward`."""
+    @property
+    def collate(self) -> Collate:
+        """It holds no weights, since a data loader's workers each get a copy."""
+        return partial(self.tokenizer.pad, return_tensors="pt")
 
     @property
     def collator(self) -> Collator:

@@ -19,7 +19,7 @@ from ..tokenization.splitting import PUNCTUATION_RULES, SplittingRules, WordSpli
 Text = str | Sequence[str]
 """A string, or its words."""
 
-_TEXT_COLUMNS = "words", "tokens", "text"
+_TEXT_COLUMNS: dict[str, Any] = {"text": str | list, "words": list, "tokens": list}
 _ID = np.dtype("<i4")
 _END = np.array(END_OF_TEXT, _ID).tobytes()
 _BYTES_IN_BLOCK = 1 << 22
@@ -153,9 +153,10 @@ def text_of(row: Any) -> Any:
     """A row of a `datasets.Dataset` stands for its text, or for its list of words."""
     if isinstance(row, str) or not isinstance(row, Mapping):
         return row
-    if not (names := [name for name in _TEXT_COLUMNS if name in row]):
-        raise InputError(f'The row {row!r:.60} has no "text" or "words"; rename its column.')
-    return row[names[0]]
+    for name, kind in _TEXT_COLUMNS.items():
+        if isinstance(row.get(name), kind):
+            return row[name]
+    raise InputError(f'The row {row!r:.60} has no "text" or "words"; rename its column.')
 
 
 def checked_words(words: Any) -> Sequence[str]:

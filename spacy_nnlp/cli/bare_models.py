@@ -23,9 +23,13 @@ _BY_HEAD = {
 }
 
 
-def open_bare_model(folder: Path, settings: dict[str, Any]) -> tuple[Language, list[Any]]:
+def open_bare_model(
+    folder: Path, only: str | None, settings: dict[str, Any]
+) -> tuple[Language, list[Any]]:
     """Text is split by the rules that the model saved."""
     nlp, factory = spacy.blank("xx"), _factory_for(folder)
+    if only not in (None, factory):
+        raise InputError(f"{folder} holds only {factory}; leave out --component.")
     if factory == "choice":
         pipe: Any = ChoicePipe(nlp, {}, settings.get("device") or "auto")
     else:

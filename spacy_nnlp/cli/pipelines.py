@@ -54,30 +54,39 @@ def load_pipeline(
 ) -> tuple[Language, list[Any]]:
     """A saved pipeline, and our components in it, each with those of the settings it has."""
     folder = _inside_package(folder)
-    if not (folder / "config.cfg").is_file():
+    try:
+        if (folder / "config.cfg").is_file():
+            return _open_pipeline(folder, only, settings)
         from .bare_models import open_bare_model
 
-        return open_bare_model(folder, settings)
-    config = spacy.util.load_config(folder / "config.cfg")
-    enabled = [n for n in config["nlp"]["pipeline"] if n not in config["nlp"]["disabled"]]
-    ours = [n for n in enabled if config["components"][n]["factory"] in SETTINGS]
-    if not ours:
-        raise InputError(f"{folder} has no nnlp component; train one with `nnlp train`.")
-    if only and only not in ours:
-        raise InputError(f"{folder} has no component {only!r}; choose from {', '.join(ours)}.")
-    ours = [only] if only else ours
-    left_out = [name for name in config["nlp"]["pipeline"] if only and name != only]
-    overrides = {
-        f"components.{name}.{key}": value
-        for name in ours
-        for key, value in given_settings(config["components"][name]["factory"], settings).items()
-    }
-    try:
-        nlp = spacy.load(folder, config=overrides, exclude=left_out)
+        return open_bare_model(folder, only, settings)
     except (SafetensorError, ValueError) as error:
         if isinstance(error, InputError):
             raise
         raise InputError(f"Cannot load {folder}: {error}. Copy it again, whole.") from None
+
+
+def _open_pipeline(
+    folder: Path, only: str | None, settings: dict[str, Any]
+) -> tuple[Language, list[Any]]:
+    config = spacy.util.load_config(folder / "config.cfg")
+    enabled = [n for n in config["nlp"]["pipeline"] if n not in config["nlp"]["disabled"]]
+    factories = {name: config["components"][name]["factory"] for name in enabled}
+    ours = [name for name in enabled if factories[name] in SETTINGS]
+    if not ours:
+        raise InputError(f"{folder} has no nnlp component; train one with `nnlp train`.")
+    if only and only not in ours:
+        raise InputError(f"{folder} has no component {only!r}; choose from {', '.join(ours)}.")
+    # spaCy's own components stay, since they may find the sentences, and may listen to an encoder.
+    heard = "nnlp_encoder" if len(ours) < len(enabled) else None
+    left_out = [n for n in ours if only not in (None, n) and factories[n] != heard]
+    ours = [only] if only else ours
+    overrides = {
+        f"components.{name}.{key}": value
+        for name in ours
+        for key, value in given_settings(factories[name], settings).items()
+    }
+    nlp = spacy.load(folder, config=overrides, exclude=left_out)
     return nlp, list(map(nlp.get_pipe, ours))
 
 

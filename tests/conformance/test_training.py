@@ -43,6 +43,11 @@ def test_it_learns_under_the_trainer_which_saves_it_whole(kind, task, records, t
     assert loss_of(kind.task.from_pretrained(tmp_path), rows) == pytest.approx(after, abs=0.02)
 
 
+@pytest.mark.parametrize("name", NETWORKS)
+def test_a_collator_holds_no_weights(task):
+    assert b"_rebuild_parameter" not in pickle.dumps(task.collator)
+
+
 def as_row(text):
     return {"text" if isinstance(text, str) else "words": text}
 

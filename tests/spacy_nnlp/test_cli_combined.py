@@ -29,10 +29,10 @@ def test_evaluate_says_which_it_scores(combined, nnlp, dev_file, head_files):
 
 
 def test_json_has_all_their_results_and_keeps_other_fields(combined, nnlp, tmp_path):
-    given = {"ID": 2**70, "Text": "Tea", "meta": {"a": [1]}, "entities": [[0, 3, "X"]]}
+    given = {"ID": 2**70, "Text": "Tea", "labels": ["a"], "entities": [[0, 3, "X"]]}
     (tmp_path / "in.jsonl").write_text(json.dumps(given))
     found = json.loads(nnlp("apply", combined, tmp_path / "in.jsonl", "--format=jsonl").stdout)
-    assert (found["ID"], found["meta"], found["text"]) == (2**70, {"a": [1]}, "Tea")
+    assert (found["ID"], found["labels"], found["text"]) == (2**70, ["a"], "Tea")
     assert {"words", "perplexity", "cats", "pieces"} < found.keys()
     assert "entities" not in found
 
@@ -45,6 +45,21 @@ def test_text_is_the_classifier_s_beside_subwords(trained_textcat, trained_piece
     assert nnlp("apply", tmp_path, tmp_path / "in").stdout.startswith("café\t")
 
 
-def test_scores_stay_in_line_with_their_file(trained_ngram, nnlp, tmp_path):
-    (tmp_path / "in").write_bytes(b"tea\rmilk\r\nking\n")
+@pytest.mark.parametrize("content", [b"tea\rmilk\r\nking\n", b"tea\rking\r"])
+def test_scores_stay_in_line_with_their_file(content, trained_ngram, nnlp, tmp_path):
+    (tmp_path / "in").write_bytes(content)
     assert nnlp("apply", trained_ngram, tmp_path / "in").stdout.count("\n") == 2
+
+
+def test_spacy_s_own_components_still_run_before_the_chosen_one(trained_ngram, nnlp, tmp_path):
+    nlp = spacy.load(trained_ngram)
+    nlp.add_pipe("sentencizer", first=True)
+    nlp.to_disk(tmp_path)
+    (tmp_path / "in").write_text("Tea. King.")
+    printed = nnlp("apply", tmp_path, tmp_path / "in", "--component=nnlp_lm").stdout
+    assert printed.startswith(f"{nlp('Tea. King.')._.logprob:.4f}")
+
+
+def test_a_damaged_bare_folder_is_refused(nnlp, assert_refused, tmp_path):
+    (tmp_path / "tokenizer.json").write_text("{")
+    assert_refused(nnlp("apply", tmp_path), "Copy it again")

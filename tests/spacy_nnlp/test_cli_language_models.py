@@ -145,5 +145,5 @@ def test_bad_input(nnlp, on_text, trained_soul, trained_vectors, assert_refused,
         nnlp("export", trained_soul, "--to=arpa", "--output", tmp_path / "x"), "only `ngram`"
     )
     assert_refused(
-        nnlp("train", "ngram", tmp_path / "in", "--output=x", "--set=epochs=1"), "Setting epochs"
+        nnlp("train", "ngram", tmp_path / "in", "--output=x", "--set=epochs=1"), "leave out epochs"
     )

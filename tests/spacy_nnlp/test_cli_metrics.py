@@ -61,7 +61,6 @@ def test_two_systems_are_compared(nnlp, write):
 def test_bad_input(nnlp, write, assert_refused):
     good = write("r", REFERENCES)
     assert_refused(nnlp("metrics", write("h", HYPOTHESES[:3]), good), f"3 lines and {good} has 4")
-    assert_refused(nnlp("metrics", write("h", REFERENCES, end="\r"), good), "carriage returns")
     assert_refused(nnlp("metrics", write("h", []), write("e", [])), "no text")
     assert_refused(nnlp("metrics", "-", "-"), "only once")
     assert_refused(nnlp("metrics", good, good, "--tokenize=flores200"), "Unknown tokenizer")

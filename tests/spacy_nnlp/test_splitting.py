@@ -37,6 +37,7 @@ def test_long_runs_split_as_spacy_does(lang, runs):
     text, nlp = "".join(piece * min(n, 270 // len(piece)) for piece, n in runs), blank(lang)
     ours, theirs = make_doc(nlp, text), nlp.make_doc(text)
     assert [(t.text, t.whitespace_) for t in ours] == [(t.text, t.whitespace_) for t in theirs]
+    assert make_doc(blank("en"), f"can't {text}")[1].norm_ == "not"
 
 
 @pytest.mark.parametrize("run", ["=", "(", "'s", "a:", ".", "😀"])

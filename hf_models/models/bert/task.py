@@ -36,7 +36,7 @@ class BertTask(GuessingTask):
 
     @staticmethod
     def count_words(records: Sequence[str]) -> int:
-        return sum(count_words(text_of(record)) for record in records)
+        return sum(count_words(_document(record)) for record in records)
 
     @classmethod
     def build(cls, records: Iterable[str], splitting_rules: Any = None, **settings: Any) -> Self:
@@ -47,7 +47,7 @@ class BertTask(GuessingTask):
             if open_config(folder_of(chosen.encoder)).model_type == "xlm":
                 raise InputError(f"{chosen.encoder} is an XLM model; use `nnlp train xlm`.")
             return cls.on_encoder(given, **cls.marks(chosen))
-        tokenizer = cls.learn_tokenizer(map(text_of, records), chosen)
+        tokenizer = cls.learn_tokenizer(map(_document, records), chosen)
         config: Any = BertConfig(
             vocab_size=len(tokenizer),
             hidden_size=chosen.hidden_size,
@@ -66,8 +66,12 @@ class BertTask(GuessingTask):
 
     def training_set(self, records: Sequence[str]) -> SentenceRuns:
         return SentenceRuns(
-            self, list(map(text_of, records)), self.model.config.model_type == "bert"
+            self, list(map(_document, records)), self.model.config.model_type == "bert"
         )
+
+
+def _document(record: Any) -> str:
+    return text if isinstance(text := text_of(record), str) else " ".join(text)
 
 
 @torch.no_grad()

@@ -1,6 +1,7 @@
 """Building, feeding, running and scoring a model that chooses an ending."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,7 +14,7 @@ from ...corpora.choices import MultipleChoice, read_choices
 from ...corpora.text import count_words
 from ...errors import InputError
 from ...settings import check_settings
-from ..base import in_chunks
+from ..base import Collate, in_chunks
 from ..hub.groups import Inputs, in_groups, padded
 from ..hub.task import HeadSettings, HubTask
 from ..threads import predicting
@@ -58,18 +59,9 @@ class ChoiceTask(HubTask):
                 features.append({**columns, "labels": record["label"]})
         return features
 
-    def collate(self, features: Sequence[Any]) -> BatchEncoding:
-        """[questions, choices, tokens]. The mask is all zeros for a choice that is not there."""
-        counts = torch.tensor([len(feature["input_ids"]) for feature in features])
-        is_choice = torch.arange(int(counts.max())) < counts[:, None]
-        names = [name for name in features[0] if name != "labels"]
-        listed = [{n: f[n][i] for n in names} for f in features for i in range(len(f["input_ids"]))]
-        rows = padded(listed, self.model.config.pad_token_id)
-        batch = {
-            name: table.new_zeros(*is_choice.shape, table.shape[1]).index_put((is_choice,), table)
-            for name, table in rows.items()
-        }
-        return BatchEncoding({**batch, "labels": torch.tensor([f["labels"] for f in features])})
+    @property
+    def collate(self) -> Collate:
+        return partial(_collate, self.model.config.pad_token_id)
 
     def _logits(self, rows: Inputs) -> Tensor:
         """One for each row, which the model reads as a question with one choice."""
@@ -113,3 +105,17 @@ class ChoiceTask(HubTask):
             references=[record["label"] for record in records],
         )
         return {"score": scores["score"], "questions": scores["texts"]}
+
+
+def _collate(padding: int, features: Sequence[Any]) -> BatchEncoding:
+    """[questions, choices, tokens]. The mask is all zeros for a choice that is not there."""
+    counts = torch.tensor([len(feature["input_ids"]) for feature in features])
+    is_choice = torch.arange(int(counts.max())) < counts[:, None]
+    names = [name for name in features[0] if name != "labels"]
+    listed = [{n: f[n][i] for n in names} for f in features for i in range(len(f["input_ids"]))]
+    rows = padded(listed, padding)
+    batch = {
+        name: table.new_zeros(*is_choice.shape, table.shape[1]).index_put((is_choice,), table)
+        for name, table in rows.items()
+    }
+    return BatchEncoding({**batch, "labels": torch.tensor([f["labels"] for f in features])})

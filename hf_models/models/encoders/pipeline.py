@@ -32,8 +32,6 @@ class EncoderPipeline(BatchedStockPipeline, FeatureExtractionPipeline):
         return kind(self.model, self.tokenizer)
 
     def results(self, batch: list[Any], return_tensors: bool = False) -> Iterator[Any]:  # type: ignore[override]
-        if not all(isinstance(text, str) for text in batch):
-            raise ValueError("Give a text, or a list of texts.")
         with predicting(self.model):
             states, sizes = self._states(batch)
         for part in states.float().cpu()[None].split(sizes, dim=1):

@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import BatchEncoding
 from transformers.utils.generic import ModelOutput
 
 from ... import metrics
@@ -129,10 +128,6 @@ class WordModelTask(EncoderTask):
     @property
     def width(self) -> int:
         return self.model.size
-
-    def collate(self, features: Sequence[Any]) -> BatchEncoding:
-        batch: BatchEncoding = self.tokenizer.pad(features, return_tensors="pt")
-        return batch
 
     def word_states(self, passages: Sequence[Passage]) -> Tensor:
         windows = []

@@ -1,14 +1,14 @@
 """What the tasks share whose model is one of transformers' own."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from torch import Tensor
-from transformers import BatchEncoding
 
 from ...errors import InputError
 from ...layers.adapted import pack_linear_layers
@@ -17,7 +17,7 @@ from ...settings import Location
 from ...tokenization.pieces import PieceReader, framed, special_tokens
 from ...tokenization.windows import paired
 from ...versions import FORMAT_VERSION
-from ..base import Task
+from ..base import Collate, Task
 from .checkpoints import check_head, folder_of, longest_input, open_checkpoint, open_config
 from .groups import padded
 from .tuning import Tuning, fine_tuning_settings, tune
@@ -84,8 +84,9 @@ class HubTask(Task):
         tune(model.base_model, tuning)
         return cls(model, tokenizer)
 
-    def collate(self, features: Sequence[Any]) -> BatchEncoding:
-        return padded(features, self.model.config.pad_token_id)
+    @property
+    def collate(self) -> Collate:
+        return partial(padded, padding_id=self.model.config.pad_token_id)
 
     def row(self, *texts: np.ndarray) -> tuple[dict[str, Any], list[int]]:
         """The model's inputs for the pieces of one text or two, and where each text starts."""

@@ -10,7 +10,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import BatchEncoding
 
 from ...corpora import COLUMNS
 from ...errors import InputError
@@ -112,9 +111,6 @@ class LabellingTask(Task):
         """One sentence's inputs and labels. It also serves as a function for `Dataset.map`."""
         labels = np.array(self.model.tagset.labels(checked_sentence(sentence)), np.int32)
         return {**self.tokenizer.features(sentence["words"]), "labels": labels}
-
-    def collate(self, features: Sequence[Any]) -> BatchEncoding:
-        return self.tokenizer.pad(features, return_tensors="pt")
 
     def emissions(self, sequences: Sequence[Sequence[str]]) -> tuple[Tensor, np.ndarray]:
         """The scores and lengths of whole sequences."""

@@ -41,7 +41,12 @@ class Stretches(Sequence[dict[str, np.ndarray]]):
         return {"input_ids": ids, "labels": labels}
 
 
-def whole_sentence(feature: Mapping[str, Any]) -> Mapping[str, Any]:
+def collate_sentences(tokenizer: SentenceTokenizer, features: Sequence[Any]) -> Any:
+    """A feature with no labels, such as the tokenizer gives, is scored whole."""
+    return tokenizer.pad(list(map(_labelled, features)), return_tensors="pt")
+
+
+def _labelled(feature: Mapping[str, Any]) -> Mapping[str, Any]:
     if "labels" in feature:
         return feature
     ids = np.asarray(feature["input_ids"])

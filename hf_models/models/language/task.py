@@ -3,28 +3,30 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
-from transformers import BatchEncoding, LogitsProcessorList
 
 from ... import metrics
 from ...errors import InputError
-from ...kernels.ngram import END, START, UNKNOWN
+from ...kernels.ngram import START, UNKNOWN
 from ...layers.packed import to_numpy
 from ...tokenization.sentence_words import MARKS, SentenceTokenizer, Stream
 from ...tokenization.splitting import SplittingRules
+from ..base import Collate
 from ..spool import SpooledCorpus, Text, checked_words
 from ..text_task import Corpus, TextTask
 from .configuration import LanguageModelConfig
-from .features import Stretches, stream_of, whole_sentence
+from .features import Stretches, collate_sentences, stream_of
 from .modeling import LanguageModel
+from .sampling import draw_sentences
 
 Sentences = Sequence[Sequence[str]]
 LINE_BREAK = re.compile(r"[\r\n]")
-_SAMPLES_IN_BATCH = 256
+_SAMPLES_IN_BATCH = 64
 _LOWEST_TEMPERATURE = 0.001
 
 
@@ -66,9 +68,9 @@ class LanguageModelTask(TextTask):
         """One sentence's inputs. It also serves as a function for `Dataset.map`."""
         return {"input_ids": self.tokenizer.stream([self.words_of(text)]).ids}
 
-    def collate(self, features: Sequence[Any]) -> BatchEncoding:
-        """A feature with no labels, such as the tokenizer gives, is scored whole."""
-        return self.tokenizer.pad(list(map(whole_sentence, features)), return_tensors="pt")
+    @property
+    def collate(self) -> Collate:
+        return partial(collate_sentences, self.tokenizer)
 
     def predict(self, inputs: Sentences) -> Events:
         return self._predict_stream(self.tokenizer.stream(inputs))
@@ -159,20 +161,11 @@ class LanguageModelTask(TextTask):
             raise InputError(
                 "The count and length must be above 0, and the temperature over 0.001."
             )
-        prompt = self._prompt(text)
-        options: Any = {"do_sample": True, "top_k": 0, "temperature": float(temperature)}
-        drawn = []
+        prompt, drawn = self._prompt(text), []
         for done in range(0, count, _SAMPLES_IN_BATCH):
-            rows = self.model.generate(
-                prompt,
-                attention_mask=torch.ones_like(prompt),
-                num_return_sequences=min(count - done, _SAMPLES_IN_BATCH),
-                max_new_tokens=max_words,
-                logits_processor=LogitsProcessorList([_without_unknown]),
-                **options,
-            )
-            drawn += rows[:, prompt.shape[1] :].tolist()
-        return [[self.tokenizer.words[i] for i in row if i > END] for row in drawn]
+            prompts = prompt.expand(min(count - done, _SAMPLES_IN_BATCH), -1)
+            drawn += draw_sentences(self.model, prompts, temperature, max_words)
+        return [[self.tokenizer.words[i] for i in ids] for ids in drawn]
 
     def _prompt(self, text: Text) -> torch.Tensor:
         last = self.sentences(text)[-1:] or [[]]
@@ -193,13 +186,6 @@ class LanguageModelTask(TextTask):
 
     def calibrate(self, records: Corpus) -> None:
         """A single model has nothing to fit."""
-
-
-def _without_unknown(ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-    """Where nothing else may follow, the sentence ends."""
-    scores[:, UNKNOWN] = -math.inf
-    scores[scores.isneginf().all(dim=1), END] = 0
-    return scores
 
 
 def _scored(

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
-
-from annotated_types import Le
+from typing import Any, Self
 
 from ...corpora.arpa import read_arpa, write_arpa
 from ...layers.ngram_table import Level
+from ...settings import Weight
 from ...tokenization.sentence_words import MARKS, SentenceTokenizer
 from ...tokenization.splitting import WHITE_SPACE_RULES, SplittingRules
 from ..language.configuration import UNKNOWN_COST
@@ -19,8 +18,8 @@ from .modeling import NgramConfig, NgramForCausalLM
 
 
 class CountingSettings:
-    epochs: Annotated[int, Le(0)] = 0
-    """There are none. A workflow that trains either kind of language model passes zero."""
+    epochs: Weight = 0
+    """A workflow that trains either kind of language model passes zero."""
 
 
 class NgramTask(LanguageModelTask):

@@ -21,6 +21,13 @@ class TextcatPipeline(BatchedStockPipeline, TextClassificationPipeline):
             is_tuned_here and type(model).__name__.endswith(TransformerTextcatTask.heads)
         )
 
+    @staticmethod
+    def takes(given: Any) -> bool:
+        if not isinstance(given, Mapping):
+            return isinstance(given, str)
+        are_texts = all(isinstance(value, str) for value in given.values())
+        return are_texts and given.keys() - {"text_pair"} == {"text"}
+
     @cached_property
     def _task(self) -> TextcatTask:
         is_ours = isinstance(self.model, TextcatForSequenceClassification)
@@ -28,14 +35,5 @@ class TextcatPipeline(BatchedStockPipeline, TextClassificationPipeline):
         return kind(self.model, self.tokenizer)
 
     def results(self, batch: list[Any], **options: Any) -> Iterator[Any]:
-        for logits in self._task.mean_logits(list(map(_record, batch)))[:, None]:
+        for logits in self._task.mean_logits(batch)[:, None]:
             yield self.postprocess({"logits": logits}, **options)
-
-
-def _record(given: Any) -> Any:
-    match given:
-        case str() | Mapping():
-            return given
-        case [[str(text), str(second)]]:
-            return {"text": text, "text_pair": second}
-    raise ValueError(f'Give a text, or a dict of "text" and "text_pair", not {given!r:.60}.')

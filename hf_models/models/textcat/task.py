@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -19,7 +19,7 @@ from ...settings import check_settings
 from ...tokenization.splitting import PUNCTUATION_RULES, WordSplitter
 from ...tokenization.text_pairs import TextPairTokenizer
 from ...tokenization.windows import paired
-from ..base import Task, in_chunks
+from ..base import Collate, Task, in_chunks
 from ..encoders.task import refuse_settings
 from ..hub.checkpoints import folder_of, open_config
 from ..hub.groups import in_groups, logits_of
@@ -147,12 +147,9 @@ class SpellingTextcatTask(TextcatTask):
             for some in paired(list(map(len, sides)), WINDOW)
         ]
 
-    def collate(self, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
-        inputs = [{name: row[name] for name in row if name != "labels"} for row in features]
-        batch: BatchEncoding = self.tokenizer.pad(inputs, return_tensors="pt")
-        if "labels" in features[0]:
-            batch["labels"] = torch.from_numpy(np.array([row["labels"] for row in features]))
-        return batch
+    @property
+    def collate(self) -> Collate:
+        return partial(_collate_words, self.tokenizer)
 
     def logits(self, rows: list[Row]) -> Tensor:
         def run(some: list[Row]) -> Tensor:
@@ -181,6 +178,14 @@ class TransformerTextcatTask(TextcatTask, HubTask):
 
     def summed_loss(self, batch: Any) -> Tensor:
         return class_loss(self._logits(batch), batch["labels"])
+
+
+def _collate_words(tokenizer: Any, features: Sequence[Mapping[str, Any]]) -> BatchEncoding:
+    inputs = [{name: row[name] for name in row if name != "labels"} for row in features]
+    batch: BatchEncoding = tokenizer.pad(inputs, return_tensors="pt")
+    if "labels" in features[0]:
+        batch["labels"] = torch.from_numpy(np.array([row["labels"] for row in features]))
+    return batch
 
 
 def _texts(record: LabelledText) -> list[str]:

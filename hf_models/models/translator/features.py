@@ -38,7 +38,7 @@ def checked_pair(pair: Any) -> Any:
 
 
 def collate_pairs(
-    features: Sequence[Mapping[str, Any]], padding: int, subwords: Subwords | None, share: float
+    padding: int, subwords: Subwords | None, share: float, features: Sequence[Mapping[str, Any]]
 ) -> BatchEncoding:
     """A `share` of the sources are cut afresh, from torch's seed."""
     sources, targets = (

@@ -14,7 +14,6 @@ from transformers import (
     AutoConfig,
     AutoModelForSeq2SeqLM,
     AutoTokenizer,
-    BatchEncoding,
     TokenizersBackend,
 )
 
@@ -25,7 +24,7 @@ from ...layers.rounding import rounded_products
 from ...ragged import Ragged
 from ...settings import check_settings
 from ...tokenization.sentences import Span
-from ..base import Task
+from ..base import Collate, Task
 from ..loading import load_whole, reading
 from ..threads import usable_threads
 from .codecs import Codec, SubwordCodec, clean_source, clean_target, learn_tokenizer
@@ -158,10 +157,11 @@ class TranslationTask(Task):
         sources = self.codec.sources([self.prefix + clean_source(p["source"]) for p in pairs])
         return sources, self.codec.targets([clean_target(pair["target"]) for pair in pairs])
 
-    def collate(self, features: Sequence[Any]) -> BatchEncoding:
+    @property
+    def collate(self) -> Collate:
         subwords = getattr(self.codec, "subwords", None)
         share = getattr(self.model.config, "regularisation", 0)
-        return collate_pairs(features, self.tokenizer.pad_token_id, subwords, share)
+        return partial(collate_pairs, self.tokenizer.pad_token_id, subwords, share)
 
     def summed_loss(self, batch: Any) -> torch.Tensor:
         device = self.model.device

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from transformers import BatchEncoding
 
+from ...errors import InputError
 from ...kernels.windows import END_OF_TEXT, UNKNOWN, Sampler, Windows, draw_windows
 from ...tokenization.word_ngram import WordNgramTokenizer
 from ..spool import SpooledCorpus
@@ -63,11 +64,17 @@ class TrainingSet(Sequence[dict[str, np.ndarray]]):
         return feature_of(windows, self._window, self._steps.no_word)
 
 
-def steps_of_texts(texts: Sequence[Any], sampler: Sampler, no_word: int) -> dict[str, np.ndarray]:
+def collate_steps(sampler: Sampler | None, no_word: int, features: Sequence[Any]) -> BatchEncoding:
+    """From features that are only texts' ids, the steps are drawn here."""
+    if "labels" in features[0]:
+        return join_features(features)
+    if sampler is None:
+        raise InputError("Ids do not say which paragraph is theirs; use task.training_set.")
+    texts = [feature["input_ids"] for feature in features]
     ids = np.concatenate([np.append(text, END_OF_TEXT) for text in texts]).astype(np.int32)
     ids[ids == no_word] = UNKNOWN
     windows = draw_windows(ids, 0, len(ids), np.zeros(0, np.int64), sampler, random.getrandbits(63))
-    return feature_of(windows, sampler.window, no_word)
+    return join_features([feature_of(windows, sampler.window, no_word)])
 
 
 def feature_of(windows: Windows, window: int, no_word: int) -> dict[str, np.ndarray]:

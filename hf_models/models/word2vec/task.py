@@ -1,14 +1,13 @@
 """Building, feeding, asking and scoring word vectors."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
-from transformers import BatchEncoding
 
 from ...corpora.similarity import Analogies, Pairs
 from ...corpora.text import WordSpans
@@ -18,11 +17,12 @@ from ...kernels.windows import END_OF_TEXT, Sampler
 from ...layers.packed import to_numpy
 from ...tokenization.splitting import PUNCTUATION_RULES, SplittingRules
 from ...tokenization.word_ngram import WordNgramTokenizer
+from ..base import Collate
 from ..spool import SpooledCorpus, Text
 from ..text_task import Corpus, TextTask, spooled
 from . import building, scoring
 from .configuration import Word2VecConfig
-from .features import Steps, TrainingSet, join_features, steps_of_texts
+from .features import Steps, TrainingSet, collate_steps
 from .modeling import Texts, Word2VecModel
 from .sampling import sampler_for
 
@@ -81,14 +81,10 @@ class Word2VecTask(TextTask):
         """One text's ids. It also serves as a function for `Dataset.map`."""
         return {"input_ids": self.tokenizer.word_ids(self.words_of(text))}
 
-    def collate(self, features: Sequence[Any]) -> BatchEncoding:
-        """From features that are only texts' ids, the steps are drawn here."""
-        if "labels" in features[0]:
-            return join_features(features)
-        if self.model.paragraphs is not None:
-            raise InputError("Ids do not say which paragraph is theirs; use task.training_set.")
-        texts = [feature["input_ids"] for feature in features]
-        return join_features([steps_of_texts(texts, self.sampler, self.tokenizer.no_word)])
+    @property
+    def collate(self) -> Collate:
+        sampler = self.sampler if self.model.paragraphs is None else None
+        return partial(collate_steps, sampler, self.tokenizer.no_word)
 
     def calibrate(self, records: Corpus) -> None:
         """Fit SIF's component to a corpus: to all of a small one, or stretches of a large one."""

@@ -8,6 +8,7 @@ from hf_models import (
     read_benchmark,
     train_vectors,
 )
+from hf_models.errors import InputError
 from hf_models.models.ngram.task import CountingSettings
 from hf_models.training.device_vectors import has_kernel
 from hf_models.training.progress import ProgressReport
@@ -68,6 +69,11 @@ class NgramRecipe(Recipe):
     """The model is whole once it is built."""
 
     settings_class, is_shared = CountingSettings, False
+
+    def build(self, files: list[Path], dev: Any) -> list[Any]:
+        if self.settings.pop("epochs", 0):
+            raise InputError("An n-gram model is counted in one pass; leave out epochs.")
+        return super().build(files, dev)
 
     def train(self, checkpoints: Path) -> None:
         sizes = ", ".join(f"{size:,}" for size in self.pipe.task.model.config.ngram_sizes)

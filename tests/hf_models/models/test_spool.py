@@ -52,14 +52,14 @@ def test_a_line_may_be_longer_than_any_limit(tmp_path, monkeypatch):
         Word2VecTask.read(tmp_path / "blob")
 
 
-@pytest.mark.parametrize("texts", ["one string", [[1, 2]], [{"text": None}]])
+@pytest.mark.parametrize("texts", ["one string", [[1, 2]], [None]])
 def test_what_is_no_corpus_is_refused(texts):
     with pytest.raises(TypeError):
         SpooledCorpus(texts)
 
 
 def test_a_row_needs_a_column_of_text():
-    assert SpooledCorpus([{"id": 1, "text": "a b."}, {"tokens": ["c."]}]).forms == [
+    assert SpooledCorpus([{"tokens": 2, "text": "a b."}, {"tokens": ["c."]}]).forms == [
         "a",
         "b",
         ".",

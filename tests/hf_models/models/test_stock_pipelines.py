@@ -34,6 +34,18 @@ def test_classes_come_in_the_stock_shapes(model, options, request):
         assert ours(inputs, **options) == near(stock(inputs, **options))
     rows = KeyDataset([{"text": text} for text in TEXTS], "text")
     assert list(ours(rows, **options)) == ours(TEXTS, **options)
+    assert len(ours(rows)) == len(TEXTS)
+
+
+def test_the_model_odd_inputs_and_live_streams_are_as_with_the_stock_one(on_transformer):
+    ours, stock = both(
+        "text-classification", TextClassificationPipeline, on_transformer / "nnlp_textcat"
+    )
+    texts = iter(TEXTS)
+    assert next(ours(text for text in texts))["label"] == stock(TEXTS[0])[0]["label"]
+    assert next(texts) == TEXTS[1]
+    split = {"text": ["Tea", "milk"], "is_split_into_words": True}
+    assert ours(split) == stock(split)
 
 
 def test_a_long_text_is_read_whole_unless_truncation_is_asked_for(on_transformer):
