@@ -37,6 +37,8 @@ ANNOTATIONS = """[
     [(t.pos_, t._.confidence, t._.logprob, t._.pieces, t.vector.tolist()) for t in doc],
     [(e.text, e._.confidence) for e in doc.ents], doc._.translation, doc.vector.tolist(),
     doc.cats, doc.tensor.tolist(), str(doc._.answer("Who?")),
+    doc._.logprob, doc._.perplexity, doc._.unknown_words, doc._.pieces, doc._.translation_score,
+    doc[:]._.translation,
 ]"""
 TEXTS = ["The dog sees Anna Berg.", "", "Tea  milk\nking"]
 

@@ -4,14 +4,14 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from rich.console import Console
-from rich.progress import Progress
-
 from .. import ranks
 
 
 class ProgressReport:
     def __init__(self, quiet: bool = False) -> None:
+        from rich.console import Console  # Loading a model does not need these.
+        from rich.progress import Progress
+
         self._console = Console(
             stderr=True,
             markup=False,

@@ -10,6 +10,8 @@ from operator import itemgetter
 import numpy as np
 import pytest
 import spacy
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 from transformers import pipeline
 
 from hf_models.models.kinds import KINDS
@@ -83,6 +85,27 @@ def test_long_texts_are_read_and_change_no_other(untrained):
     docs = list(untrained.pipe([*long, *TEXTS]))
     assert annotations(docs[len(long) :]) == annotations(untrained.pipe(TEXTS))
     assert "nan" not in re.findall(r"\w+", repr(annotations(docs[: len(long)])))
+
+
+class LargestTensor(TorchDispatchMode):
+    size = 0
+
+    def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+        result = operation(*arguments, **(options or {}))
+        self.size = max(self.size, result.numel() if torch.is_tensor(result) else 0)
+        return result
+
+
+@pytest.mark.parametrize("long", ["x" * 200_000, "the dog " * 2500], ids=["token", "sentence"])
+def test_short_texts_are_not_padded_to_a_long_one(untrained, long):
+    def largest(texts):
+        with LargestTensor() as mode:
+            annotations(untrained.pipe(texts))
+        return mode.size
+
+    short = ["tea with milk and sugar for the old king too"] * 50
+    apart = largest([long]) + largest(short)
+    assert largest([long, *short]) <= 3 * apart
 
 
 def test_two_processes_equal_one(untrained):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from transformers.modeling_outputs import SequenceClassifierOutput
@@ -45,19 +46,24 @@ class TextcatForSequenceClassification(WordNetwork):
         if token_type_ids is not None:
             sides = [(mask & (token_type_ids == side)).sum(dim=1) for side in (0, 1)]
             lengths = to_numpy(torch.stack(sides, dim=1).flatten())
-        states = self.states(Words.of_padded(input_ids, char_ids, mask, piece_ids), lengths)[1]
-        texts = _pooled(states, torch.from_numpy(lengths).to(states.device))
-        if self.config.reads_pairs:
-            first, second = texts[::2], texts[1::2]
-            both = torch.cat([first, second, (first - second).abs(), first * second], dim=1)
-            texts = self.comparison(both).relu()
-        logits: Any = self.classifier(dropout(texts, self.config.dropout, self.training))
+        logits: Any = self.classify(Words.of_padded(input_ids, char_ids, mask, piece_ids), lengths)
         if labels is None:
             return SequenceClassifierOutput(logits=logits)
         # The Trainer counts each number in `labels` as an item.
         count = labels.numel() if num_items_in_batch is None else num_items_in_batch
         loss: Any = class_loss(logits, labels) / count
         return SequenceClassifierOutput(loss=loss, logits=logits)
+
+    def classify(self, words: Words, lengths: np.ndarray) -> Tensor:
+        """The logits for texts that lie end to end. A pair's two follow each other."""
+        states = self.states(words, lengths)[1]
+        texts = _pooled(states, torch.from_numpy(lengths).to(states.device))
+        if self.config.reads_pairs:
+            first, second = texts[::2], texts[1::2]
+            both = torch.cat([first, second, (first - second).abs(), first * second], dim=1)
+            texts = self.comparison(both).relu()
+        logits: Tensor = self.classifier(dropout(texts, self.config.dropout, self.training))
+        return logits
 
 
 def _pooled(states: Tensor, lengths: Tensor) -> Tensor:

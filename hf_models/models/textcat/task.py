@@ -26,6 +26,7 @@ from ..hub.groups import in_groups, logits_of
 from ..hub.task import HubTask
 from ..hub.tuning import fine_tuning_settings
 from ..labelling.configuration import WordEncoderConfig
+from ..labelling.inputs import Words
 from ..labelling.network import learn_words, start_model
 from ..labelling.prediction import WINDOW, whole_batches
 from ..threads import predict_in_threads, predicting
@@ -89,21 +90,29 @@ class TextcatTask(Task):
         return Classes(self.model.config)
 
     @abstractmethod
-    def rows(self, *texts: str) -> list[Row]:
-        """The model's inputs for each window on a text or a pair."""
+    def windows(self, *texts: str) -> list[Any]:
+        """What the model reads of a text or a pair, a window at a time."""
+
+    def features(self, window: Any) -> Row:
+        """Its inputs for `collate`."""
+        return dict(window)
 
     @abstractmethod
-    def logits(self, rows: list[Row]) -> Tensor: ...
+    def logits(self, windows: list[Any]) -> Tensor: ...
 
-    def _rows_of(self, record: LabelledText) -> list[Row]:
+    def _windows_on(self, record: LabelledText) -> list[Any]:
         texts = _texts(record)
         check_pairing(getattr(self.model.config, "reads_pairs", len(texts) > 1), len(texts) > 1)
-        return self.rows(*texts)
+        return self.windows(*texts)
 
     def training_set(self, records: Sequence[LabelledText]) -> list[Row]:
         """Each window on a long text has the text's label."""
         target = self.classes.target
-        return [{**row, "labels": target(r["label"])} for r in records for row in self._rows_of(r)]
+        return [
+            {**self.features(window), "labels": target(r["label"])}
+            for r in records
+            for window in self._windows_on(r)
+        ]
 
     def predict(self, inputs: Sequence[str | LabelledText]) -> list[dict[str, float]]:
         """Each class's probability."""
@@ -112,9 +121,9 @@ class TextcatTask(Task):
 
     def mean_logits(self, inputs: Sequence[str | LabelledText]) -> Tensor:
         """[inputs, classes]. A long text's are the mean of its windows'."""
-        texts = [self._rows_of({"text": one} if isinstance(one, str) else one) for one in inputs]
+        texts = [self._windows_on({"text": one} if isinstance(one, str) else one) for one in inputs]
         with predicting(self.model):
-            logits = self.logits([row for rows in texts for row in rows]).float().cpu()
+            logits = self.logits([window for own in texts for window in own]).float().cpu()
         return torch.segment_reduce(logits, "mean", lengths=torch.tensor(list(map(len, texts))))
 
     def can_score(self, records: Sequence[LabelledText]) -> bool:
@@ -140,37 +149,41 @@ class SpellingTextcatTask(TextcatTask):
         """A third of the tagger's passes, after which it only learns the corpus by heart."""
         return {**self.adamw_defaults, "epochs": min(max(4500 / words**0.5, 2), 60)}
 
-    def rows(self, *texts: str) -> list[Row]:
+    def windows(self, *texts: str) -> list[list[list[str]]]:
         sides = list(map(self.tokenizer.tokenize, texts))
         return [
-            self.tokenizer.features(*(words[w.read] for words, w in zip(sides, some, strict=True)))
+            [words[window.read] for words, window in zip(sides, some, strict=True)]
             for some in paired(list(map(len, sides)), WINDOW)
         ]
+
+    def features(self, window: Any) -> Row:
+        return dict(self.tokenizer.features(*window))
 
     @property
     def collate(self) -> Collate:
         return partial(_collate_words, self.tokenizer)
 
-    def logits(self, rows: list[Row]) -> Tensor:
-        def run(some: list[Row]) -> Tensor:
-            logits: Tensor = self.model(**self.collate(some).to(self.model.device)).logits
+    def logits(self, windows: list[Any]) -> Tensor:
+        def run(some: list[Any]) -> Tensor:
+            sides, device = [words for window in some for words in window], self.model.device
+            logits: Tensor = self.model.classify(*Words.of_sequences(self.tokenizer, sides, device))
             return logits
 
-        batches = whole_batches(rows, lambda row: len(row["input_ids"]))
+        batches = whole_batches(windows, lambda window: sum(map(len, window)))
         return torch.cat(predict_in_threads(run, self.model, batches))
 
 
 class TransformerTextcatTask(TextcatTask, HubTask):
     auto_class = AutoModelForSequenceClassification
     heads = ("ForSequenceClassification",)
-    rows = HubTask.rows
+    windows = HubTask.rows
 
     def suited_settings(self, words: int, records: int) -> Mapping[str, Any]:
         """With one label for many words, a batch needs more of them."""
         return {**fine_tuning_settings(words, records, 0.002, batch_words=600), "evaluations": 8}
 
-    def logits(self, rows: list[Row]) -> Tensor:
-        return self._logits(self.collator(rows))
+    def logits(self, windows: list[Any]) -> Tensor:
+        return self._logits(self.collator(windows))
 
     def _logits(self, batch: Any) -> Tensor:
         inputs = {name: tensor for name, tensor in batch.items() if name != "labels"}

@@ -37,7 +37,7 @@ def _results(request: Request) -> Iterator[Result]:
     labellers = [pipe for pipe in pipes if pipe.factory_name in LABELLERS]
     others = [pipe for pipe in pipes if request.as_json and hasattr(pipe, "totals")]
     ranked = [pipe.alternatives_name for pipe in labellers if request.n_best]
-    for batch in request.sources("\n" if last_of(pipes, "nnlp_translator") else None):
+    for batch in request.sources("\n" if last_of(pipes, "nnlp_translator", "nnlp_lm") else None):
         for source, doc in zip(batch, nlp.pipe(one.to_doc(nlp) for one in batch), strict=True):
             yield Result(
                 source,

@@ -62,10 +62,11 @@ def test_the_loss_is_transformers_own(kind, tiny_encoders, root):
     torch.testing.assert_close(*((loss, torch.autograd.grad(loss, weight)) for loss in losses))
 
 
-def test_one_text_of_two_tokens_has_a_finite_loss(tiny_encoders):
-    task = BertTask.build(["a b"], **tiny_encoders["bert"])
+@pytest.mark.parametrize(("kind", "record"), [("bert", "a b"), ("xlm", {"source": "a b"})])
+def test_one_text_of_two_tokens_has_a_finite_loss(kind, record, tiny_encoders):
+    task = KINDS[kind].task.build([record], **tiny_encoders[kind])
     for _ in range(20):
-        batch = task.collator(list(task.training_set(["a b"])))
+        batch = task.collator(list(task.training_set([record])))
         assert 0 < task.model(**batch).loss < 20
 
 
