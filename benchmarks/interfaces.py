@@ -7,6 +7,7 @@ sentence, for a thousand, and for a thousand as one document. None is read twice
 5,000 lines. It needs a quiet machine, and a Unix.
 """
 
+import gc
 import json
 import os
 import subprocess
@@ -53,7 +54,7 @@ def as_input(component: str, text: str) -> Any:
 
 def loaded(interface: str, model: Path) -> Callable[[list[str]], Any]:
     component = component_of(model)
-    if interface != "transformers":
+    if interface in ("spacy", "tokenizer"):
         import spacy
 
         if interface == "tokenizer":  # What spaCy takes to make Docs, with no component.
@@ -73,7 +74,8 @@ def loaded(interface: str, model: Path) -> Callable[[list[str]], Any]:
     if component == "nnlp_pieces":
         return AutoTokenizer.from_pretrained(model / component)
     task: Any = TASKS[component]
-    run = pipeline(task, model=str(model / component))
+    options: Any = {"return_tensors": True} if interface == "tensors" else {}
+    run = pipeline(task, model=str(model / component), **options)
     return lambda texts: run([as_input(component, text) for text in texts])
 
 
@@ -82,6 +84,7 @@ def serve(interface: str, model: Path) -> None:
     run = loaded(interface, model)
     for line in sys.stdin:
         run(json.loads(line))
+        gc.freeze()  # Or one job would pay for a collection that walks all the imports.
         print(flush=True)
 
 
@@ -120,7 +123,8 @@ def main(text: Path, models: list[Path], sentences: int = 1000) -> None:
     _print_rows("", {"tokenizer": measure("tokenizer", models[0], jobs)})
     for model in models:
         interfaces = INTERFACES if component_of(model) else INTERFACES[::2]
-        _print_rows(model.name, {one: measure(one, model, jobs) for one in interfaces})
+        others = ["tensors"] * (component_of(model) == "nnlp_encoder")
+        _print_rows(model.name, {one: measure(one, model, jobs) for one in (*interfaces, *others)})
 
 
 def _print_rows(name: str, results: dict[str, tuple[list[float], float]]) -> None:

@@ -133,7 +133,7 @@ def load_vectors(folder: Path) -> Any:
 def splits_alike(nlp: Language, pipe: Any) -> bool:
     """Whether the model's own rules find the words that the pipeline's tokenizer does."""
     rules = splitting_rules(nlp.tokenizer)
-    return rules is not None and rules == pipe.task.tokenizer.splitting_rules
+    return rules is not None and rules == getattr(pipe.task.tokenizer, "splitting_rules", None)
 
 
 def load_language_model(folder: Path, device: str) -> tuple[Any, Callable[[str], Any]]:

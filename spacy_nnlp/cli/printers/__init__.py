@@ -30,7 +30,7 @@ def lines_for(request: Request, model: str) -> Iterator[str]:
         is_joint = has_labels or (len(names) > 1 and not {*names} <= {*HEADS, "nnlp_encoder"})
     else:
         is_joint = has_labels and (wanted == "conllu" or not translates)
-    printer: Callable[[Request, Any], Iterator[str]] = annotations.print_docs
+    printer: Callable[[Request, Any], Iterator[str]] = annotations.print_annotations
     pipe = has_labels or last_of(request.pipes, "nnlp_translator")
     if not is_joint:
         kinds = next(kinds for kinds in _PRINTERS if last_of(request.pipes, *kinds))

@@ -3,57 +3,28 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
-from typing import Any, NamedTuple
-
-from spacy.tokens import Doc
+from typing import Any
 
 from hf_models.corpora import COLUMNS
 from hf_models.corpora.conllu import with_tags
 from hf_models.entities import OUTSIDE
 
 from ..pages import render
-from ..pipelines import LABELLERS, last_of
-from ..sources import Source
 from .request import Request
-
-Annotations = list[dict[str, Any]]
-
-
-class Result(NamedTuple):
-    source: Source
-    doc: Doc
-    annotations: dict[str, Annotations]
-    """Under "words", "entities" or both."""
-    alternatives: dict[str, Annotations]
-    others: dict[str, Any]
+from .results import Annotations, Result, results_of
 
 
-def print_docs(request: Request, _: Any) -> Iterator[str]:
-    return _FORMATS[request.output_format](_results(request))
+def print_annotations(request: Request, _: Any) -> Iterator[str]:
+    return _FORMATS[request.output_format](results_of(request))
 
 
-def _results(request: Request) -> Iterator[Result]:
-    nlp, pipes = request.nlp, request.pipes
-    labellers = [pipe for pipe in pipes if pipe.factory_name in LABELLERS]
-    others = [pipe for pipe in pipes if request.as_json and hasattr(pipe, "totals")]
-    ranked = [pipe.alternatives_name for pipe in labellers if request.n_best]
-    for batch in request.sources("\n" if last_of(pipes, "nnlp_translator", "nnlp_lm") else None):
-        for source, doc in zip(batch, nlp.pipe(one.to_doc(nlp) for one in batch), strict=True):
-            yield Result(
-                source,
-                doc,
-                {pipe.task.annotation_name: pipe.annotations(doc) for pipe in labellers},
-                {name: doc._.get(name) for name in ranked},
-                {name: value for pipe in others for name, value in pipe.totals(doc).items()},
-            )
-
-
-def _rows(doc: Doc, annotations: dict[str, Any]) -> Annotations:
+def _rows(result: Result, annotations: dict[str, Any]) -> Annotations:
     """A dict a word. With entities, each has its IOB2 tag as `ner`, and its `entity` if any."""
     if "entities" not in annotations:
         return list(annotations["words"])
     words = annotations.get("words") or (
-        {"word": t.text, "start": t.idx, "end": t.idx + len(t)} for t in doc if not t.is_space
+        {"word": result.source.text[start:end], "start": start, "end": end}
+        for start, end in result.spans
     )
     rows = [{**word, "ner": OUTSIDE} for word in words]
     starts = [row["start"] for row in rows]
@@ -65,12 +36,13 @@ def _rows(doc: Doc, annotations: dict[str, Any]) -> Annotations:
 
 
 def _as_text(results: Iterable[Result]) -> Iterator[str]:
-    for _, doc, annotations, alternatives, *_ in results:
+    for result in results:
+        annotations, alternatives = result.annotations, result.alternatives
         if not alternatives:
-            yield "".join(_line(row, True) for row in _rows(doc, annotations)) + "\n"
+            yield "".join(_line(row, True) for row in _rows(result, annotations)) + "\n"
         for ranking in alternatives.values():
             for rank, one in enumerate(ranking, start=1):
-                lines = "".join(_line(row, False) for row in _rows(doc, one))
+                lines = "".join(_line(row, False) for row in _rows(result, one))
                 yield f"# rank = {rank}\n# probability = {one['score']:.4g}\n{lines}\n"
 
 
@@ -91,8 +63,8 @@ def _as_json(results: Iterable[Result]) -> Iterator[str]:
 
 
 def _as_conllu(results: Iterable[Result]) -> Iterator[str]:
-    for source, doc, annotations, *_ in results:
-        rows = _rows(doc, annotations)
+    for result in results:
+        source, rows = result.source, _rows(result, result.annotations)
         if source.treebank_lines is not None:
             yield (
                 "\n".join(with_tags(source.treebank_lines, rows, list(map(_entity_misc, rows))))
@@ -117,8 +89,8 @@ def _entity_misc(row: dict[str, Any]) -> list[str]:
 
 def _as_html(results: Iterable[Result]) -> Iterator[str]:
     texts = (
-        groupby(_rows(doc, annotations), key=lambda row: row.get("entity"))
-        for _, doc, annotations, *_ in results
+        groupby(_rows(result, result.annotations), key=lambda row: row.get("entity"))
+        for result in results
     )
     return render("annotations.html", texts=texts, columns=COLUMNS)
 
