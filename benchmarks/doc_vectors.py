@@ -12,7 +12,7 @@ from typing import Any
 import spacy
 import torch
 import typer
-from speed import CASES, ROUNDS, Corpus, time_other_interfaces, words_per_second
+from speed import CASES, ROUNDS, Corpus, words_per_second
 from transformers import logging
 
 
@@ -37,7 +37,6 @@ def compare_speed(vectors: Path, warm_up: Path, test: Path, threads: int = 1) ->
         ]
         peer, ours = map(statistics.median, zip(*rounds, strict=True))
         print(f"{name:<24}{peer:>10,.0f}{ours:>10,.0f}{ours / peer:>7.1f}x", flush=True)
-    time_other_interfaces("sentence-embedding", vectors, corpora, threads)
 
 
 if __name__ == "__main__":

@@ -4,10 +4,7 @@ python benchmarks/speed.py OURS THEIRS dev.conllu test.conllu
 """
 
 import gc
-import os
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -18,7 +15,7 @@ import torch
 import typer
 from spacy.language import Language
 from spacy.tokens import Doc
-from transformers import logging, pipeline
+from transformers import logging
 
 from hf_models import NerTask, read_conllu
 from hf_models.corpora.text import format_suffix, read_lines
@@ -50,8 +47,8 @@ def load_float32(folder: Path) -> Language:
     return spacy.load(folder, config={f"components.{component}.precision": "float32"})
 
 
-def in_bulk(nlp: Any, inputs: list[Any]) -> list[Any]:
-    return list(nlp.pipe(inputs)) if isinstance(nlp, Language) else nlp(inputs)
+def in_bulk(nlp: Language, inputs: list[Any]) -> list[Any]:
+    return list(nlp.pipe(inputs))
 
 
 def one_by_one(nlp: Any, inputs: list[Any]) -> list[Any]:
@@ -98,37 +95,6 @@ def compare_speed(ours: Path, theirs: Path, warm_up: Path, test: Path, threads: 
         peer, *speeds = map(statistics.median, zip(*rounds, strict=True))
         cells = "".join(f"{speed:>10,.0f}{speed / peer:>7.1f}x" for speed in speeds)
         print(f"{name:<24}{peer:>10,.0f}{cells}", flush=True)
-    time_other_interfaces("sequence-tagging", ours, corpora, threads)
-
-
-def time_other_interfaces(
-    task: Any, ours: Path, corpora: tuple[Corpus, Corpus], threads: int
-) -> None:
-    folder = str(next(ours.glob("nnlp_*")))
-    speed = statistics.median(
-        words_per_second(pipeline(task, model=folder), Corpus.raw, in_bulk, *corpora)
-        for _ in range(ROUNDS)
-    )
-    print(f"{'transformers, raw text':<34}{speed:>10,.0f}")
-    time_command(ours, corpora[1], threads)
-
-
-def time_command(model: Path, corpus: Corpus, threads: int) -> None:
-    def seconds(lines: list[str]) -> float:
-        start = time.perf_counter()
-        subprocess.run(
-            [sys.executable, "-m", "spacy_nnlp", "apply", model],
-            input="\n".join(lines).encode(),
-            stdout=subprocess.DEVNULL,
-            env={**os.environ, "OMP_NUM_THREADS": str(threads)},
-            check=True,
-        )
-        return time.perf_counter() - start
-
-    copies = 500_000 // corpus.words + 1
-    start_up = seconds(corpus.texts[:1])
-    speed = copies * corpus.words / (seconds(corpus.texts * copies) - start_up)
-    print(f"{'nnlp apply, raw text':<34}{speed:>10,.0f}  after {start_up:.1f} s of start-up")
 
 
 if __name__ == "__main__":
