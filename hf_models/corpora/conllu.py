@@ -64,7 +64,7 @@ def with_tags(
                 ]
                 fields[9] = "|".join(kept + items)
             fields[3:6] = [
-                tag.get(name, old) for name, old in zip(COLUMNS, fields[3:], strict=False)
+                tag.get(name, old) or "_" for name, old in zip(COLUMNS, fields[3:], strict=False)
             ]
         yield "\t".join(fields)
 

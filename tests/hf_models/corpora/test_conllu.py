@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from hf_models import InputError, read_conllu
 from hf_models.corpora import text
+from hf_models.corpora.conllu import with_tags
 
 ROW = "1\tDogs\t_\tNOUN\tNNS\tNumber=Plur\t_\t_\t_\t_\n"
 
@@ -65,6 +66,11 @@ def test_bad_files_get_one_line(tmp_path, content, message):
     (tmp_path / "bad.conllu").write_text(content, encoding="latin-1")
     with pytest.raises(InputError, match=rf"^\S*bad.conllu,? {message}[^\n]*$"):
         read_conllu(tmp_path / "bad.conllu")
+
+
+def test_a_value_that_a_tag_lacks_is_written_as_an_underscore():
+    (line,) = with_tags(["1\ta" + "\tX" * 8], [{"upos": "DET", "xpos": ""}], [[]])
+    assert line.split("\t")[3:6] == ["DET", "_", "X"]
 
 
 def test_missing_and_truncated_files(tmp_path, dev_file):
