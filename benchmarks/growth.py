@@ -91,10 +91,7 @@ def inputs(corpora: Path) -> dict[str, tuple[str, Callable[[int], str]]]:
         "document": ("txt", lambda scale: " ".join(lines(scale))),
         "token": ("txt", lambda scale: "acgt" * 50_000 * scale),
         "signs": ("txt", lambda scale: "=" * 10_000 * scale),
-        "captions": (
-            "txt",
-            captions,
-        ),
+        "captions": ("txt", captions),
         "hypotheses": ("txt", hypotheses),
         "treebank": ("conllu", repeated("ud_english_ewt/*train*")),
         "entities": ("conll", repeated("wnut17/*train*")),

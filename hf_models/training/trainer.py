@@ -181,9 +181,8 @@ def run_trainer(
     )
     # Several GPUs in one process would mean DataParallel, which only slows a model this small.
     arguments._n_gpu = min(arguments.n_gpu, 1)
-    arguments.mixed_precision = (
-        "no"  # Each task rounds where it is safe, whatever the launcher says.
-    )
+    # Each task rounds where it is safe, whatever the launcher says.
+    arguments.mixed_precision = "no"
     task.model.to(device)
     keep_freed_memory()
     rates = {"lr": settings.learning_rate, "weight_decay": settings.weight_decay}

@@ -10,6 +10,7 @@ from hf_models import ChoiceTask, QaTask
 from hf_models.errors import InputError
 from hf_models.models.hub.checkpoints import open_config
 from hf_models.models.kinds import KINDS
+from hf_models.models.textcat.task import TransformerTextcatTask
 
 from ..components.choice import ChoicePipe
 from ..factories import given_settings
@@ -18,7 +19,7 @@ from ..splitting import tokenizer_of
 _BY_HEAD = {
     ChoiceTask.heads: "choice",
     QaTask.heads: "nnlp_qa",
-    ("ForSequenceClassification",): "nnlp_textcat",
+    TransformerTextcatTask.heads: "nnlp_textcat",
     ("ForTokenClassification",): "nnlp_ner",
 }
 

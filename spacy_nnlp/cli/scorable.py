@@ -11,14 +11,14 @@ from hf_models.errors import InputError
 
 from ..corpus import holds_docs
 
-_NO_WORDS = "{} has no words; give a file of text."
+NO_WORDS = "{} has no words; give a file of text."
 _NO_LABELS = (
     "{} has none of the labels that the model predicts; "
     "give a file that is labelled like the training corpus."
 )
 _PROBLEMS = {
-    "nnlp_lm": _NO_WORDS,
-    "nnlp_encoder": _NO_WORDS,
+    "nnlp_lm": NO_WORDS,
+    "nnlp_encoder": NO_WORDS,
     "nnlp_translator": "The translations of {} are all empty; give its references.",
     "nnlp_vectors": "Every row of {} has a word with no vector; give a file in their language.",
 }

@@ -27,6 +27,14 @@ def run_trainer(task, records, folder, features=None, **arguments):
     return trainer
 
 
+@pytest.fixture
+def rows(records):
+    def as_row(text):
+        return {"text" if isinstance(text, str) else "words": text}
+
+    return Dataset.from_list([r if isinstance(r, dict) else as_row(r) for r in records[:8]])
+
+
 @torch.no_grad()
 def loss_of(task, records):
     random.seed(0)
@@ -35,8 +43,7 @@ def loss_of(task, records):
 
 
 @pytest.mark.parametrize("name", NETWORKS)
-def test_it_learns_under_the_trainer_which_saves_it_whole(kind, task, records, tmp_path):
-    rows = Dataset.from_list([r if isinstance(r, dict) else as_row(r) for r in records[:8]])
+def test_it_learns_under_the_trainer_which_saves_it_whole(kind, task, rows, tmp_path):
     before = loss_of(task, rows)
     run_trainer(task, rows, tmp_path, max_steps=60, learning_rate=0.01).save_model(tmp_path)
     assert (after := loss_of(task, rows)) < 0.8 * before
@@ -48,13 +55,8 @@ def test_a_collator_holds_no_weights(task):
     assert b"_rebuild_parameter" not in pickle.dumps(task.collator)
 
 
-def as_row(text):
-    return {"text" if isinstance(text, str) else "words": text}
-
-
 @pytest.mark.parametrize("name", ["tagger", "ner", "word2vec", "soul", "translator"])
-def test_it_learns_from_a_mapped_dataset(task, records, tmp_path):
-    rows = Dataset.from_list([r if isinstance(r, dict) else as_row(r) for r in records[:8]])
+def test_it_learns_from_a_mapped_dataset(task, rows, tmp_path):
     before, features = loss_of(task, rows), rows.map(task.encode)
     trainer = run_trainer(task, None, tmp_path, features, max_steps=60, learning_rate=0.01)
     assert loss_of(task, rows) < 0.8 * before

@@ -7,7 +7,6 @@ from typing import Any
 from transformers import TextClassificationPipeline
 
 from ..stock_pipeline import BatchedStockPipeline
-from .modeling import TextcatForSequenceClassification
 from .task import SpellingTextcatTask, TextcatTask, TransformerTextcatTask
 
 
@@ -18,7 +17,7 @@ class TextcatPipeline(BatchedStockPipeline, TextClassificationPipeline):
     def runs(model: Any) -> bool:
         is_tuned_here = hasattr(model.config, "nnlp_tuning")
         return SpellingTextcatTask.runs(model) or (
-            is_tuned_here and type(model).__name__.endswith(TransformerTextcatTask.heads)
+            is_tuned_here and TransformerTextcatTask.runs(model)
         )
 
     @staticmethod
@@ -30,7 +29,7 @@ class TextcatPipeline(BatchedStockPipeline, TextClassificationPipeline):
 
     @cached_property
     def _task(self) -> TextcatTask:
-        is_ours = isinstance(self.model, TextcatForSequenceClassification)
+        is_ours = SpellingTextcatTask.runs(self.model)
         kind = SpellingTextcatTask if is_ours else TransformerTextcatTask
         return kind(self.model, self.tokenizer)
 

@@ -183,7 +183,7 @@ class TransformerTextcatTask(TextcatTask, HubTask):
         return {**fine_tuning_settings(words, records, 0.002, batch_words=600), "evaluations": 8}
 
     def logits(self, windows: list[Any]) -> Tensor:
-        return self._logits(self.collator(windows))
+        return self._logits(self.collate(windows))
 
     def _logits(self, batch: Any) -> Tensor:
         inputs = {name: tensor for name, tensor in batch.items() if name != "labels"}

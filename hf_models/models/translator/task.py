@@ -10,12 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from transformers import (
-    AutoConfig,
-    AutoModelForSeq2SeqLM,
-    AutoTokenizer,
-    TokenizersBackend,
-)
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, TokenizersBackend
 
 from ...corpora.parallel import Pair, read_parallel
 from ...corpora.text import WordSpans

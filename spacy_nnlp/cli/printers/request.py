@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from spacy.language import Language
 
+from hf_models.corpora.text import STANDARD_INPUT
+
 from ..pipelines import splits_alike
 from ..sources import Source, read_sources
 from ..streaming import ready_batches
@@ -35,7 +37,7 @@ class Request(NamedTuple):
 
     def batches(self, items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
         """What was printed for one is sent before the next is waited for."""
-        may_pause = not Path(self.file).is_file() or self.file == "-"
+        may_pause = not Path(self.file).is_file() or self.file == STANDARD_INPUT
         for batch in ready_batches(items, self.nlp.batch_size, length, may_pause):
             yield batch
             sys.stdout.flush()

@@ -4,10 +4,8 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from hf_models import (
-    InputError,
-)
 from hf_models.corpora.text import format_suffix
+from hf_models.errors import InputError
 from hf_models.models.xlm.task import language_names
 from hf_models.training.progress import ProgressReport
 from hf_models.training.translator import TranslatorSettings, train_translator

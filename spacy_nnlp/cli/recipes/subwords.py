@@ -7,6 +7,7 @@ from hf_models.errors import InputError
 from hf_models.tokenization.subwords.scoring import score_subwords
 
 from ...text_corpus import read_whole_texts
+from ..scorable import NO_WORDS
 from .base import Recipe, say
 
 
@@ -18,7 +19,7 @@ class SubwordRecipe(Recipe):
     def build(self, files: list[Path], dev: Path | None) -> list[Any]:
         self.dev_records = list(read_whole_texts(self.nlp, [dev])) if dev else None
         if dev and not self.dev_records:
-            raise InputError(f"{dev} has no words; give a file of text.")
+            raise InputError(NO_WORDS.format(dev))
         self.pipe.build(read_whole_texts(self.nlp, files))
         return []
 
